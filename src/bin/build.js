@@ -1,0 +1,45 @@
+import { build } from 'esbuild';
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { builtinModules } from 'node:module';
+import { basename, join } from 'node:path';
+
+const root = join(import.meta.dirname, '../..');
+
+/**
+ * Leaves unchanged files alone and swaps the others whole, as commands may be running from the folder.
+ * @param {string} name
+ * @param {import('esbuild').BuildOptions} options
+ */
+async function bundle(name, options) {
+  const outdir = join(root, 'dist', name);
+  const shared = { absWorkingDir: root, outdir, bundle: true, splitting: true, target: 'es2024' };
+  const { outputFiles } = await build({ ...shared, ...options, format: 'esm', write: false });
+  mkdirSync(outdir, { recursive: true });
+  for (const { path, contents } of outputFiles) {
+    if (existsSync(path) && readFileSync(path).equals(contents)) continue;
+    const draft = `${outdir}.${process.pid}`;
+    writeFileSync(draft, contents);
+    renameSync(draft, path);
+  }
+  const current = new Set(outputFiles.map(({ path }) => basename(path)));
+  for (const file of readdirSync(outdir)) if (!current.has(file)) rmSync(join(outdir, file), { force: true });
+}
+
+await Promise.all([
+  bundle('cli', {
+    entryPoints: ['src/cli/main.ts', 'src/local/host.ts'].filter((file) => existsSync(join(root, file))),
+    entryNames: '[name]',
+    platform: 'node',
+    mainFields: ['module', 'main'],
+    external: ['miniflare', 'wrangler', 'esbuild'],
+    // For bundled CommonJS packages that ask for Node's own modules.
+    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
+  }),
+  existsSync(join(root, 'src/worker.ts')) &&
+    bundle('worker', {
+      entryPoints: ['src/worker.ts'],
+      conditions: ['workerd', 'worker', 'browser'],
+      external: ['cloudflare:*', 'node:*', ...builtinModules],
+      loader: { '.wasm': 'copy' },
+    }),
+]);
