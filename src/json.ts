@@ -1,3 +1,5 @@
+import { Fault, messageOf } from './errors.ts';
+
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
 
@@ -6,3 +8,29 @@ export const isObject = (value: unknown): value is JsonObject =>
 
 /** Text as it is; any other value as JSON. */
 export const textOf = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
+
+const MAX_JSON_DEPTH = 100;
+
+/** Counts brackets outside strings, so that a deep text is refused before anything is built from it. */
+function nestsTooDeep(text: string): boolean {
+  let depth = 0;
+  let inString = false;
+  for (let at = 0; at < text.length && depth <= MAX_JSON_DEPTH; at++) {
+    const character = text[at];
+    if (character === '"') inString = !inString;
+    else if (inString) at += character === '\\' ? 1 : 0;
+    else if (character === '[' || character === '{') depth++;
+    else if (character === ']' || character === '}') depth--;
+  }
+  return depth > MAX_JSON_DEPTH;
+}
+
+/** Throws a Fault: `invalid` for text that is not JSON, `too_large` for nesting that would overflow a later walk. */
+export function parseJson(text: string): Json {
+  if (nestsTooDeep(text)) throw new Fault(`the JSON is nested more than ${MAX_JSON_DEPTH} levels deep`, 'too_large');
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    throw new Fault(`the text is not valid JSON (${messageOf(error)})`);
+  }
+}
