@@ -1,0 +1,79 @@
+// What a request seems to ask for, judged from its words alone.
+import type { JsonObject } from '../json.ts';
+import { linksIn, type Material } from './invent.ts';
+import type { ModelRequest } from './request.ts';
+
+const TRAIL = /^Rehearsal path: (.*)$/m;
+const FORBIDS_CALLING =
+  /(never|not|n't) (call|start|invoke|launch|spawn|run|use|delegate)|(呼び出さ|呼ば|起動し|使わ)ない/i;
+
+/** An agent or a skill that a tool's description lists. */
+export interface Offer {
+  name: string;
+  description: string;
+  /** The declared inputs, as a JSON Schema's `properties`. */
+  input: Record<string, JsonObject>;
+}
+
+export interface Brief extends Material {
+  /** The system prompt, the task and any skills loaded since. */
+  instructions: string;
+  /** The agents and skills that the stand-in started on the way to this node. It starts none of them again. */
+  trail: string[];
+}
+
+export const trailLine = (trail: string[]) => `Rehearsal path: ${trail.join(' > ')}`;
+
+function fieldsIn(task: string): JsonObject {
+  const lines = task.matchAll(/^\s*"?(\w+)"?:(?: "?(.*?)"?,?)?$/gm);
+  return Object.fromEntries(lines.map(([, name, value]) => [name, value ?? '']));
+}
+
+export function briefOf({ system, prompt, history }: ModelRequest): Brief {
+  const task = prompt.replace(TRAIL, '').trim();
+  const skills = history.filter(({ name, isError }) => name === 'Skill' && !isError).map(({ text }) => text);
+  return {
+    task,
+    fields: fieldsIn(task),
+    links: linksIn([task, ...history.map(({ text }) => text)].join('\n')),
+    instructions: [system, task, ...skills].join('\n\n'),
+    trail: TRAIL.exec(prompt)?.[1]?.split(' > ') ?? [],
+  };
+}
+
+function inputIn(entry: string): Offer['input'] {
+  const signature = /\binput \{(.*?)\}(?:[\s;,]*output \{|\s*$)/s.exec(entry)?.[1] ?? '';
+  const flat = signature.replace(/\{[^{}]*\}/g, 'object');
+  return Object.fromEntries(
+    flat
+      .matchAll(/(\w+): ([^,]+)/g)
+      .map(([, name, type = '']) => [name, { type: type.includes('[]') ? 'array' : type.trim() }]),
+  );
+}
+
+export function offersOf({ body }: ModelRequest, toolName: string): Offer[] {
+  const tool = body.tools?.find((candidate) => 'name' in candidate && candidate.name === toolName);
+  const listing = tool && 'description' in tool ? (tool.description ?? '') : '';
+  return Array.from(listing.matchAll(/^- ([^\s:]+): ?(.*(?:\n[ \t]+.*)*)/gm), ([, name = '', entry = '']) => ({
+    name,
+    description: entry,
+    input: inputIn(entry),
+  }));
+}
+
+/** The offers that the text names and does not forbid, in the order in which it names them. */
+export function namedIn(text: string, offers: Offer[]): Offer[] {
+  const byName = new Map(offers.map((offer) => [offer.name, offer]));
+  const mentioned = (part: string) => (part.match(/[\w-]+/g) ?? []).flatMap((word) => byName.get(word) ?? []);
+  const sentences = text.split(/\n|[.;] |。/);
+  const forbidden = new Set(sentences.filter((sentence) => FORBIDS_CALLING.test(sentence)).flatMap(mentioned));
+  return [...new Set(mentioned(text))].filter((offer) => !forbidden.has(offer));
+}
+
+/** The offer whose name and description share the most words with the task. */
+export function closestTo(task: string, offers: Offer[]): Offer | undefined {
+  const wordsOf = (text: string) => new Set(text.toLowerCase().match(/\p{L}{4,}/gu));
+  const wanted = wordsOf(task);
+  const score = ({ name, description }: Offer) => wordsOf(`${name} ${description}`).intersection(wanted).size;
+  return offers.toSorted((a, b) => score(b) - score(a))[0];
+}

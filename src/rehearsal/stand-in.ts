@@ -1,0 +1,135 @@
+// A model that follows a routine: load a skill, ask, fetch, select, delegate, write, answer. It looks at its own
+// earlier calls and makes none of them twice, so it always ends.
+import type { ContentBlock } from '@anthropic-ai/sdk/resources/messages';
+import { textOf } from '../json.ts';
+import { type Brief, briefOf, closestTo, namedIn, type Offer, offersOf, trailLine } from './brief.ts';
+import { excerpt, invent, linksIn, placeholder } from './invent.ts';
+import type { Exchange, ModelRequest } from './request.ts';
+import { callBlock, searchBlocks, textBlock } from './wire.ts';
+
+const MOST_FETCHES = 8;
+const MOST_ITEMS = 5;
+const ITEMS = 'items';
+const ITEM_FIELDS = ['title', 'description', 'link', 'source', 'published', 'language'];
+
+type Move = (request: ModelRequest, brief: Brief) => ContentBlock[];
+
+const callsTo = ({ history }: ModelRequest, tool: string) => history.filter(({ name }) => name === tool);
+const succeeded = ({ isError }: Exchange) => !isError;
+const storedAs = ({ input }: Exchange) => textOf(input.as ?? '');
+const isList = ({ text }: Exchange) => /^.*\b\d+ items?\b/.test(text);
+const hasItems = (exchange: Exchange) => succeeded(exchange) && isList(exchange) && !/^.*\b0 items/.test(exchange.text);
+
+/** A move that is made at most once, and only if its tool is offered. */
+const once =
+  (tool: string, inputsOf: (request: ModelRequest, brief: Brief) => object[]): Move =>
+  (request, brief) =>
+    request.tools.includes(tool) && callsTo(request, tool).length === 0
+      ? inputsOf(request, brief).map((input) => callBlock(tool, input))
+      : [];
+
+const untried = (request: ModelRequest, { trail }: Brief, tool: string) =>
+  offersOf(request, tool).filter(({ name }) => !trail.includes(name));
+
+const loadSkill = once('Skill', (request, brief) => {
+  const [skill] = namedIn(brief.instructions, untried(request, brief, 'Skill'));
+  return skill ? [{ skill: skill.name, args: excerpt(brief.task) }] : [];
+});
+
+const ask = once('AskUserQuestion', (_request, { instructions }) => {
+  const line = /^.*(AskUserQuestion|\bask\b).*$/im.exec(instructions)?.[0];
+  if (!line) return [];
+  const listed = /\(([^()]+,[^()]+)\)/.exec(line)?.[1]?.split(/,\s*(?:or )?|\s+or\s+/);
+  const options = (listed ?? ['Go on', 'Stop']).slice(0, 4).map((label) => ({ label: label.replaceAll('`', '') }));
+  return [{ questions: [{ question: placeholder(line), options }] }];
+});
+
+const fetchLinks = once('WebFetch', (_request, { instructions }) =>
+  linksIn(instructions)
+    .slice(0, MOST_FETCHES)
+    .map((url, index) => ({ url, as: `fetched${index + 1}` })),
+);
+
+const select = once('Select', (request, { instructions }) => {
+  const from = callsTo(request, 'WebFetch').filter(hasItems).map(storedAs);
+  // A row of quoted words reads as a filter.
+  const row = /("[^"\n]+"[\s,/]+){2,}"[^"\n]+"/.exec(instructions)?.[0];
+  const match = row?.split('"').filter((_, index) => index % 2 === 1);
+  return from.length > 0 ? [{ from, match, unique: 'link', sort: '-published', limit: MOST_ITEMS, as: ITEMS }] : [];
+});
+
+function childCall({ name, input: declared }: Offer, brief: Brief, each: boolean, ordinal: number) {
+  const unfilled = Object.entries(declared).filter(([field]) => !each || !ITEM_FIELDS.includes(field));
+  const task = each
+    ? ['title', 'description', 'source'].map((field) => `${field}: {{ item.${field} }}`).join('\n')
+    : excerpt(brief.task, 400);
+  return callBlock('Agent', {
+    subagent_type: name,
+    prompt: `${task}\n\n${trailLine([...brief.trail, name])}`,
+    input:
+      unfilled.length > 0 ? invent({ type: 'object', properties: Object.fromEntries(unfilled) }, brief) : undefined,
+    each: each ? ITEMS : undefined,
+    as: `answer${ordinal}`,
+  });
+}
+
+const delegate: Move = (request, brief) => {
+  const [selection] = callsTo(request, 'Select');
+  if (selection && !hasItems(selection)) return [];
+
+  const offers = untried(request, brief, 'Agent');
+  const named = namedIn(brief.instructions, offers);
+  const closest = brief.trail.length === 0 ? closestTo(brief.task, offers) : undefined;
+  const wanted = named.length === 0 && closest ? [closest] : named;
+  const started = callsTo(request, 'Agent').map(({ input }) => input.subagent_type);
+  const together = /parallel|at once|concurrent|simultaneous|並列|同時/i.test(brief.instructions);
+  return wanted
+    .filter(({ name }) => !started.includes(name))
+    .slice(0, together ? undefined : 1)
+    .map((offer, index) => childCall(offer, brief, Boolean(selection), started.length + index + 1));
+};
+
+const write = once('Write', ({ prompt }, { task }) => {
+  const files = /Before you finish, write these files: (.*?)\.?$/m.exec(prompt)?.[1]?.split(', ') ?? [];
+  return files.map((file_path) => ({ file_path, content: `${placeholder(task)}\n` }));
+});
+
+const table = (list: string, lastColumn: string) =>
+  `| Item | Source | ${lastColumn} |\n|---|---|---|\n{% for row in ${list} -%}\n` +
+  `| [{{ row.title }}]({{ row.link }}) | {{ row.source }} | {{ row.${lastColumn.toLowerCase()} }} |\n{% endfor %}`;
+
+function section(child: Exchange): string {
+  const heading = `## ${textOf(child.input.subagent_type ?? '')}\n\n`;
+  if (child.isError) return `${heading}(rehearsal) This child failed.`;
+  return child.input.each ? table(storedAs(child), 'Answer') : `${heading}{{ ${storedAs(child)} | markdown }}`;
+}
+
+const returnResults = once('Return', (request) => {
+  if (request.schema) return [];
+  const sections = callsTo(request, 'Agent').map(section);
+  if (sections.length === 0 && callsTo(request, 'Select').some(hasItems)) sections.push(table(ITEMS, 'Description'));
+  return sections.length > 0 ? [{ template: sections.join('\n\n') }] : [];
+});
+
+const answer: Move = (request, brief) => {
+  const searches = request.tools.includes('web_search') && /\b(web)?search|検索/i.test(brief.instructions);
+  const sources = (searches ? [1, 2] : []).map((number) => ({
+    title: `Sample source ${number}`,
+    url: `https://example.com/samples/source-${number}`,
+  }));
+  const links = [...sources.map(({ url }) => url), ...brief.links];
+  const prose = [
+    placeholder(request.results.length === 0 && request.turn > 1 ? request.latest : brief.task),
+    ...sources.map(({ title, url }) => `- [${title}](${url})`),
+  ];
+  return [
+    ...(searches ? searchBlocks(excerpt(brief.task, 80), sources) : []),
+    textBlock(request.schema ? JSON.stringify(invent(request.schema, { ...brief, links })) : prose.join('\n')),
+  ];
+};
+
+export function nextMove(request: ModelRequest): ContentBlock[] {
+  const brief = briefOf(request);
+  const moves = [loadSkill, ask, fetchLinks, select, delegate, write, returnResults].values();
+  return moves.map((move) => move(request, brief)).find((blocks) => blocks.length > 0) ?? answer(request, brief);
+}
