@@ -73,6 +73,8 @@ export interface Agent {
   missingTools: string[];
   /** The agents that `Agent` reaches. */
   children: string[];
+  /** The skills that `Skill` lists, where they are not simply those of its team. */
+  offeredSkills?: string[];
   /** Skills to put in the system prompt whole. */
   preloadedSkills: string[];
   /** The CLAUDE.md text that applies to it. */
@@ -109,9 +111,13 @@ export interface Skill {
   userInvocable: boolean;
   /** `context: fork`: it runs as a child, the agent `/name`, and not in its caller's context. */
   fork: boolean;
+  /** The agent whose prompt, model and tools it has as a root or a fork. */
+  agent?: string;
   allowedTools: string[];
   /** Bundled files, by their path within the skill's folder. */
   files: Record<string, string>;
+  /** The skill as a node of its own: a root, or a fork. */
+  definition: Agent;
 }
 
 export interface Problem {
@@ -121,11 +127,25 @@ export interface Problem {
   message: string;
 }
 
+/** A file that gave no definition. It is kept so that whoever asks for it is told why. */
+export interface Unloaded {
+  /** A skill's is `/name`. */
+  name: string;
+  file: string;
+  team: string;
+}
+
 export interface Library {
   /** The agent files, by name. */
   agents: Map<string, Agent>;
   skills: Map<string, Skill>;
   problems: Problem[];
+  /** Files too broken to load, each with an error in `problems`. */
+  broken: Unloaded[];
+  /** Markdown files that were not taken for agents. */
+  notes: Unloaded[];
+  /** `main` and Claude Code's own sub-agents, less those that a file defines. */
+  builtIn: Map<string, Agent>;
 }
 
 /** What a node is asked to do. */

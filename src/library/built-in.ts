@@ -1,0 +1,71 @@
+// The agents that need no file.
+import { WORKSPACE_TOOLS } from './calls.ts';
+import type { Agent } from './definition.ts';
+import { DEFAULT_TOOLS, without, WRITING_TOOLS } from './grants.ts';
+
+export const MAIN = 'main';
+
+export const DEFAULTS: Omit<Agent, 'name' | 'description' | 'body'> = {
+  file: '',
+  team: '',
+  model: 'inherit',
+  fallbackModel: [],
+  maxTokens: 8000,
+  maxTurns: 50,
+  tools: DEFAULT_TOOLS,
+  disallowedTools: [],
+  toolsByOmission: true,
+  delegatesOnlyAsRoot: true,
+  missingTools: [],
+  children: [],
+  preloadedSkills: [],
+  permissionMode: 'default',
+  mcpServers: [],
+  input: {},
+  produces: [],
+  limits: {},
+  schedule: [],
+  deliver: [],
+  approve: [],
+  handoff: false,
+  fold: false,
+};
+
+export const MAIN_AGENT: Agent = {
+  ...DEFAULTS,
+  name: MAIN,
+  description: 'Picks agents and skills for a request by their descriptions.',
+  body: `You take a person's request and see it done.
+When the description of an agent or a skill fits the request, use it. Start independent agents together.
+An agent sees none of this conversation, so give it everything it needs.
+When nothing fits, do the work yourself. Pass on a finished report whole, and say plainly what failed.`,
+  tools: [...DEFAULT_TOOLS, 'AskUserQuestion'],
+  delegatesOnlyAsRoot: false,
+};
+
+const READING_TOOLS = without([...WORKSPACE_TOOLS, 'WebSearch', 'WebFetch'], WRITING_TOOLS);
+
+/** Claude Code's own sub-agents, which files name without defining. Only a file that names one reaches it. */
+export const STOCK_AGENTS: Agent[] = [
+  {
+    ...DEFAULTS,
+    name: 'general-purpose',
+    description: 'Carries out any self-contained task.',
+    body: 'Carry out the task in full. Then report briefly what you did and found.',
+    tools: without(DEFAULT_TOOLS, ['Agent']),
+  },
+  {
+    ...DEFAULTS,
+    name: 'Explore',
+    description: 'Searches and reads, and changes nothing.',
+    body: 'Search and read until you can answer. Report what you found and where.',
+    tools: READING_TOOLS,
+  },
+  {
+    ...DEFAULTS,
+    name: 'Plan',
+    description: 'Studies a task and returns a plan, changing nothing.',
+    body: 'Read what bears on the task. Return a plan in numbered steps, with its risks.',
+    tools: READING_TOOLS,
+  },
+].map((agent) => ({ ...agent, delegatesOnlyAsRoot: false }));

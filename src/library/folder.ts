@@ -1,0 +1,86 @@
+// The library's only I/O.
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, resolve, sep } from 'node:path';
+import sniffEncoding from 'html-encoding-sniffer';
+import { Fault } from '../errors.ts';
+import { withImports } from './instructions.ts';
+import { isMarkdown, isSkillFile } from './layout.ts';
+
+/** The kinds of file that a skill may bundle. The `rules` of wrangler.toml ship the same. */
+export const BUNDLED_EXTENSIONS = 'md markdown txt json yaml yml toml csv tsv xml html css svg sql sh py js ts'.split(
+  ' ',
+);
+
+const CLAUDE_ROOMS = ['agents', 'skills', 'commands'];
+const CLAUDE_ENTRIES = new Set([...CLAUDE_ROOMS, 'rules', 'CLAUDE.md']);
+const LARGEST_FILE = 4 * 2 ** 20;
+
+const isSkipped = (name: string) => name === 'node_modules' || (name.startsWith('.') && name !== '.claude');
+const isBundled = (name: string) => BUNDLED_EXTENSIONS.some((extension) => name.endsWith(`.${extension}`));
+
+function readText(path: string): string {
+  if (statSync(path).size > LARGEST_FILE)
+    throw new Fault(`${path} is over 4 MB. Move it out of the agents folder.`, 'too_large');
+  const bytes = readFileSync(path);
+  return new TextDecoder(sniffEncoding(bytes, { xml: true, defaultEncoding: 'UTF-8' })).decode(bytes);
+}
+
+/** The folder that is read for `dir`: a `.claude` folder stands for the project that holds it, and for its `agents`. */
+export function libraryFolder(dir: string): string {
+  const inner = join(dir, '.claude');
+  if (CLAUDE_ROOMS.some((room) => existsSync(join(inner, room)))) return inner;
+  return resolve(dir).endsWith(join(sep, '.claude', 'agents')) ? join(dir, '..') : dir;
+}
+
+/** A project's own CLAUDE.md with what it imports, which must lie within the project. */
+function projectInstructions(project: string): string | undefined {
+  const read = (file: string) => {
+    const path = join(project, file);
+    return !file.startsWith('..') && existsSync(path) && statSync(path).isFile() ? readText(path) : undefined;
+  };
+  const text = read('CLAUDE.md');
+  return text && withImports('CLAUDE.md', text, read);
+}
+
+/** The Markdown files and the text files in skills' folders, by their paths within `libraryFolder(dir)`. */
+export function readFolder(dir: string): Map<string, string> {
+  if (!existsSync(dir) || !statSync(dir).isDirectory()) throw new Fault(`There is no folder ${dir}.`, 'not_found');
+  const top = resolve(libraryFolder(dir));
+  const files = new Map<string, string>();
+  const visited = new Set<string>();
+  const linked: Parameters<typeof walk>[] = [];
+
+  function walk(folder: string, prefix: string, inSkill: boolean): void {
+    const real = realpathSync(folder);
+    if (visited.has(real)) return;
+    visited.add(real);
+    const entries = readdirSync(folder, { withFileTypes: true }).filter(
+      ({ name }) =>
+        !isSkipped(name) && (basename(folder) !== '.claude' || CLAUDE_ENTRIES.has(name) || isMarkdown(name)),
+    );
+    const bundles = inSkill || entries.some(({ name }) => isSkillFile(name));
+    for (const entry of entries) {
+      const path = join(folder, entry.name);
+      const isLink = entry.isSymbolicLink();
+      if (isLink && !existsSync(path)) continue;
+      const target = isLink ? realpathSync(path) : path;
+      const kind = isLink ? statSync(path) : entry;
+      // A link to a folder above would take in everything around this one, and a link to a file of another kind, such
+      // as a key, would pass it to a model.
+      const wanted = (name: string) => isMarkdown(name) || (bundles && isBundled(name));
+      if (kind.isFile() && wanted(entry.name) && (!isLink || isMarkdown(target) || target.startsWith(real + sep))) {
+        files.set(prefix + entry.name, readText(path));
+      } else if (kind.isDirectory() && !isLink) walk(path, `${prefix}${entry.name}/`, bundles);
+      else if (kind.isDirectory() && !(real + sep).startsWith(join(target, sep)))
+        linked.push([path, `${prefix}${entry.name}/`, false]);
+    }
+  }
+
+  walk(top, '', false);
+  // Links come last, so that a folder that is reached twice keeps its real path.
+  for (const link of linked) walk(...link);
+
+  const outer = basename(top) === '.claude' && projectInstructions(dirname(top));
+  if (outer) files.set('CLAUDE.md', [outer, files.get('CLAUDE.md')].filter(Boolean).join('\n\n'));
+  return files;
+}

@@ -1,0 +1,115 @@
+// What each file in a folder is, and whose, from its path and its frontmatter.
+import { basename, dirname } from 'node:path/posix';
+import { nearest } from './nearest.ts';
+import { openSource, type Source } from './source.ts';
+
+export interface Placed {
+  source: Source;
+  /** A folder; the empty name is the whole agents folder. */
+  team: string;
+  /** What it is called if it gives no name. */
+  stem: string;
+}
+
+export interface PlacedSkill extends Placed {
+  command: boolean;
+  files: Record<string, string>;
+}
+
+export interface Layout {
+  agents: Placed[];
+  skills: PlacedSkill[];
+  /** CLAUDE.md files and rules, the outermost first, each with the folder that it governs. */
+  instructions: { source: Source; folder: string }[];
+  notes: Placed[];
+}
+
+export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
+export const isSkillFile = (path: string): boolean => basename(path).toLowerCase() === 'skill.md';
+export const isWithin = (path: string, folder: string): boolean => !folder || `${path}/`.startsWith(`${folder}/`);
+
+const PAPERWORK = /^(README|LICEN[CS]E|CHANGELOG|CONTRIBUTING|NOTICE|AGENTS|readme)\b/;
+const foldersOf = (path: string) =>
+  path
+    .split('/')
+    .slice(0, -1)
+    .filter((folder) => folder !== '.claude');
+const stemOf = (path: string) => basename(path).replace(/\.\w+$/, '');
+
+/** The first of Claude Code's own folders on a path: its name, what holds it, and what is below it. */
+function roomOf(path: string) {
+  const folders = foldersOf(path);
+  const at = folders.findIndex((folder) => /^(agents|skills|commands|rules|output-styles)$/.test(folder));
+  return { room: folders[at], home: folders.slice(0, at).join('/'), below: folders.slice(at + 1) };
+}
+
+function looksLikeAgent({ file, data, failure, text }: Source): boolean {
+  const written = failure
+    ? [...text.slice(0, 4000).matchAll(/^\s*([\w-]+)\s*[:：]/gm)].map((match) => match[1] ?? '')
+    : Object.keys(data);
+  const has = (...keys: string[]) => written.some((key) => nearest(key, keys));
+  if (PAPERWORK.test(basename(file))) return has('name') && has('description');
+  if (written.some((key) => ['title', 'date', 'layout'].includes(key))) return has('name') || has('steps');
+  return has('name', 'description', 'tools', 'model', 'steps') || (failure !== undefined && text.includes('\0'));
+}
+
+function teamFinder(agentFiles: string[]): (path: string) => string {
+  const isOneTeam = agentFiles.some((file) => !foldersOf(file).length);
+  const rooms = agentFiles.map(roomOf).filter(({ room }) => room === 'agents');
+  const homes = [...new Set(rooms.map(({ home }) => home))].toSorted((a, b) => b.length - a.length);
+  return (path) => {
+    if (isOneTeam) return '';
+    const [first = ''] = foldersOf(path);
+    return homes.find((home) => isWithin(path, home)) ?? (['skills', 'commands'].includes(first) ? '' : first);
+  };
+}
+
+export function layOut(files: Map<string, string>): Layout {
+  const layout: Layout = { agents: [], skills: [], instructions: [], notes: [] };
+  const bundles = new Map(
+    [...files.keys()].filter(isSkillFile).map((file) => [dirname(file), new Map<string, string>()]),
+  );
+  const bundleFolderOf = (path: string): string | undefined =>
+    path === '.' ? undefined : bundles.has(dirname(path)) ? dirname(path) : bundleFolderOf(dirname(path));
+
+  for (const [file, text] of files) {
+    const { room, home, below } = roomOf(file);
+    const folder = isSkillFile(file) ? undefined : bundleFolderOf(file);
+    // Under skills/, all beside a SKILL.md is its own. Elsewhere it may lie among agents.
+    if (folder && (room === 'skills' || !isMarkdown(file) || !looksLikeAgent(openSource(file, text)))) {
+      bundles.get(folder)?.set(folder === '.' ? file : file.slice(folder.length + 1), text);
+      continue;
+    }
+    if (!isMarkdown(file) || room === 'output-styles') continue;
+    const source = openSource(file, text);
+    const placed = { source, team: '', stem: stemOf(file) };
+    if (isSkillFile(file)) {
+      layout.skills.push({ ...placed, stem: basename(dirname(file)), command: false, files: {} });
+    } else if (basename(file) === 'CLAUDE.md') {
+      const governed = room === 'agents' && !below.length ? home : foldersOf(file).join('/');
+      layout.instructions.push({ source, folder: governed });
+    } else if (
+      room === 'commands' &&
+      !PAPERWORK.test(placed.stem) &&
+      !('tools' in source.data || 'steps' in source.data)
+    ) {
+      layout.skills.push({ ...placed, stem: [...below, placed.stem].join(':'), command: true, files: {} });
+    } else if (room === 'rules' && !('name' in source.data)) {
+      // A rule with `paths` is for a repository's files, and a run has none.
+      if (!('paths' in source.data || PAPERWORK.test(placed.stem))) layout.instructions.push({ source, folder: home });
+    } else {
+      (room !== 'skills' && looksLikeAgent(source) ? layout.agents : layout.notes).push(placed);
+    }
+  }
+
+  const teamOf = teamFinder(layout.agents.map(({ source }) => source.file));
+  for (const placed of [...layout.agents, ...layout.skills, ...layout.notes]) placed.team = teamOf(placed.source.file);
+  for (const skill of layout.skills.filter(({ command }) => !command)) {
+    skill.files = Object.fromEntries(bundles.get(dirname(skill.source.file)) ?? []);
+  }
+  layout.instructions.sort((a, b) => a.folder.length - b.folder.length);
+  return layout;
+}
+
+/** Whether a folder of the layout, which never names `.claude`, holds a file. */
+export const governs = (folder: string, file: string): boolean => isWithin(foldersOf(file).join('/'), folder);

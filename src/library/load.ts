@@ -1,0 +1,102 @@
+import { readAgent } from './agent.ts';
+import { MAIN, MAIN_AGENT, STOCK_AGENTS } from './built-in.ts';
+import type { Library, Unloaded } from './definition.ts';
+import { BUILT_IN_TOOLS } from './grants.ts';
+import { instructionFinder } from './instructions.ts';
+import { layOut, type PlacedSkill } from './layout.ts';
+import { checkChains, checkChildInputs, checkPreloadedSkills } from './links.ts';
+import { MODELS, type Models } from './models.ts';
+import { agentName, nameAll, type Named } from './names.ts';
+import { withSoundReach } from './reach.ts';
+import { readSkill, skillName } from './skill.ts';
+import type { Source } from './source.ts';
+import type { Surroundings } from './surroundings.ts';
+
+export interface LoadOptions {
+  /** The names of the user's own tools. */
+  customTools?: string[];
+  models?: Models;
+}
+
+const tidy = (files: Map<string, string>) =>
+  new Map(
+    [...files]
+      .map(
+        ([path, text]) =>
+          [path.replaceAll('\\', '/'), text.replace(/^\uFEFF+/, '').replaceAll(/\r\n?/g, '\n')] as const,
+      )
+      .toSorted(([a], [b]) => (a < b ? -1 : 1)),
+  );
+
+/** As in Claude Code, a skill takes the place of a command of the same name. */
+function withoutShadowedCommands(skills: PlacedSkill[]): PlacedSkill[] {
+  return skills.filter(({ command, source, stem, team }) => {
+    const winner =
+      command &&
+      skills.find((other) => !other.command && other.team === team && (other.source.data.name ?? other.stem) === stem);
+    if (winner) source.warn(1, `This command is not used, as ${winner.source.file} has its name. Rename or delete it.`);
+    return !winner;
+  });
+}
+
+function checkReadable(source: Source): void {
+  if (source.failure) return source.error(source.failure.line, source.failure.message);
+  const line = source.text.includes('\uFFFD') && source.text.split('\n').findIndex((one) => one.includes('\uFFFD')) + 1;
+  if (line) source.warn(line, 'Some characters could not be read. Save the file as UTF-8.');
+}
+
+const unloaded = (files: Named[], prefix: string): Unloaded[] =>
+  files
+    .filter(({ loads }) => !loads)
+    .map(({ name, team, source }) => ({ name: prefix + name, team, file: source.file }));
+
+/** Files, by their paths within the agents folder, to checked definitions. What is wrong is in `problems`. */
+export function loadLibrary(given: Map<string, string>, options: LoadOptions = {}): Library {
+  const files = tidy(given);
+  const layout = layOut(files);
+  const agentFiles = nameAll(layout.agents, agentName);
+  const skillFiles = nameAll(withoutShadowedCommands(layout.skills), skillName);
+  const names = agentFiles.map(({ name }) => name);
+  const teams = [...Map.groupBy(agentFiles, ({ team }) => team)];
+  const around: Surroundings = {
+    agents: new Set([...names, ...STOCK_AGENTS.map(({ name }) => name)]),
+    skills: new Set(skillFiles.map(({ name }) => name)),
+    teams: new Map(teams.map(([team, members]) => [team, members.map(({ name }) => name)])),
+    notes: layout.notes.map(({ stem, team, source }) => ({ name: stem, team, file: source.file })),
+    tools: [...BUILT_IN_TOOLS, ...(options.customTools ?? [])],
+    models: options.models ?? MODELS,
+    instructionsFor: instructionFinder(layout, files),
+  };
+
+  const read = agentFiles
+    .filter(({ loads }) => loads)
+    .map((file) => ({ ...readAgent(file, around), source: file.source }));
+  const agents = new Map(read.map(({ agent }) => [agent.name, agent]));
+  const instructions = around.instructionsFor('');
+  const unclaimed = [MAIN_AGENT, ...STOCK_AGENTS].filter(({ name }) => !names.includes(name));
+  const builtIn = new Map(unclaimed.map((agent) => [agent.name, { ...agent, instructions }]));
+  const hosts = new Map([...builtIn, ...agents]);
+  const skills = new Map(
+    skillFiles.filter(({ loads }) => loads).map((file) => [file.name, readSkill(file, around, hosts)]),
+  );
+
+  for (const { source, agent, steps } of read) {
+    checkChildInputs(source, steps, agents);
+    checkPreloadedSkills(source, agent, skills);
+  }
+  checkChains(read, around.teams);
+  const sources = [...layout.agents, ...layout.skills].map(({ source }) => source);
+  sources.forEach(checkReadable);
+
+  const library: Library = {
+    agents,
+    skills,
+    builtIn,
+    broken: [...unloaded(agentFiles, ''), ...unloaded(skillFiles, '/')],
+    notes: around.notes,
+    problems: sources.flatMap(({ problems }) => problems.toSorted((a, b) => a.line - b.line)),
+  };
+  const main = builtIn.get(MAIN);
+  if (main) library.builtIn.set(MAIN, withSoundReach(library, main));
+  return library;
+}

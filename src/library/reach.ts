@@ -1,0 +1,107 @@
+// Questions put to a loaded library: who is meant by a name, and what a run of it can reach.
+import type { Agent, Library, Problem, Skill } from './definition.ts';
+import { resolveName } from './names.ts';
+import { whyNoAgent } from './surroundings.ts';
+
+const exactly = (library: Library, name: string): Agent | undefined =>
+  name.startsWith('/')
+    ? library.skills.get(name.slice(1))?.definition
+    : (library.agents.get(name) ?? library.builtIn.get(name));
+
+const fullName = (library: Library, name: string): string => {
+  if (exactly(library, name)) return name;
+  const isSkill = name.startsWith('/');
+  const found = isSkill ? resolveName(name.slice(1), '', library.skills) : resolveName(name, '', library.agents);
+  return found ? `${isSkill ? '/' : ''}${found}` : name;
+};
+
+/** An agent; `/name` for a skill as a root or a fork; `main` for the main conversation. */
+export const definitionOf = (library: Library, name: string): Agent | undefined =>
+  exactly(library, fullName(library, name));
+
+/** The child that `agent` means by `name`. Within a team, `name` stands for `team:name`. */
+export const childNamed = (agent: Agent, name: string): string | undefined =>
+  resolveName(name, agent.team, new Set(agent.children));
+
+/** Skills outside any team are everyone's. */
+const sees = (agent: Agent, skill: { team: string }) => !skill.team || !agent.team || skill.team === agent.team;
+
+/** The skills that an agent's `Skill` tool lists. */
+export function skillsFor(library: Library, agent: Agent): Skill[] {
+  if (!agent.tools.includes('Skill')) return [];
+  const isListed = (skill: Skill) => {
+    if (agent.offeredSkills) return agent.offeredSkills.includes(skill.name);
+    return skill.modelInvocable && sees(agent, skill) && agent.name !== `/${skill.name}`;
+  };
+  return [...library.skills.values()].filter(isListed);
+}
+
+/** The skill that `agent` means by `name`, among those listed for it or preloaded in it, or itself. */
+export function skillNamed(library: Library, agent: Agent, name: string): Skill | undefined {
+  const own = agent.name.startsWith('/') ? [agent.name.slice(1)] : [];
+  const known = new Set([...skillsFor(library, agent).map((skill) => skill.name), ...agent.preloadedSkills, ...own]);
+  return library.skills.get(resolveName(name.replace(/^\//, ''), agent.team, known) ?? '');
+}
+
+/** The names whose files a node of this name depends on directly. */
+function needsOf(library: Library, name: string, asRoot: boolean): string[] {
+  const agent = exactly(library, name);
+  if (!agent) return [];
+  const skill = name.startsWith('/') ? library.skills.get(name.slice(1)) : undefined;
+  const seesBroken = agent.tools.includes('Skill') && !agent.offeredSkills;
+  return [
+    ...(asRoot || !agent.delegatesOnlyAsRoot ? agent.children : []),
+    ...[...agent.preloadedSkills, ...skillsFor(library, agent).map((one) => one.name)].map((one) => `/${one}`),
+    ...library.broken
+      .filter((one) => seesBroken && one.name.startsWith('/') && sees(agent, one))
+      .map((one) => one.name),
+    ...(skill?.agent ? [skill.agent] : []),
+  ];
+}
+
+const errorsIn = (library: Library, names: Set<string>): Problem[] => {
+  const files = new Set([...names].map((name) => exactly(library, name)?.file));
+  for (const { name, file } of library.broken) if (names.has(name)) files.add(file);
+  return library.problems.filter(({ severity, file }) => severity === 'error' && files.has(file));
+};
+
+/** Why nothing answers to this name, with the remedy. */
+export function whyUnknown(library: Library, name: string): string {
+  const skills = [...library.skills.keys()].map((skill) => `/${skill}`);
+  return whyNoAgent(name, name.startsWith('/') ? skills : [...library.agents.keys(), ...skills], library.notes);
+}
+
+/**
+ * The errors that must stop a run of this root: those of every file that it can reach. A name that no file has gives
+ * none; `definitionOf` and `whyUnknown` answer for that.
+ */
+export function blockingProblems(library: Library, rootName: string): Problem[] {
+  const root = fullName(library, rootName);
+  const reached = new Set([root, ...needsOf(library, root, true)]);
+  if (!exactly(library, root)) {
+    const meant = library.broken.filter(
+      ({ name, file }) => name.endsWith(`:${root}`) || `/${file}`.endsWith(`/${root}.md`),
+    );
+    for (const { name } of meant) reached.add(name);
+  }
+  for (const name of reached) for (const need of needsOf(library, name, false)) reached.add(need);
+  return errorsIn(library, reached);
+}
+
+/** `main` as it is offered only what can run, so that a broken file does not stop it. */
+export function withSoundReach(library: Library, main: Agent): Agent {
+  const skills = [...library.skills.values()].filter(({ modelInvocable }) => modelInvocable).map(({ name }) => name);
+  const faulty = new Set(library.problems.filter(({ severity }) => severity === 'error').map(({ file }) => file));
+  const names = [...library.agents.keys(), ...[...library.skills.keys()].map((name) => `/${name}`)];
+  const unsound = new Set([
+    ...library.broken.map(({ name }) => name),
+    ...names.filter((name) => faulty.has(exactly(library, name)?.file ?? '')),
+  ]);
+  const needs = unsound.size ? names.map((name) => ({ name, needs: new Set(needsOf(library, name, false)) })) : [];
+  for (const spoiled of unsound) for (const user of needs) if (user.needs.has(spoiled)) unsound.add(user.name);
+  return {
+    ...main,
+    children: [...library.agents.keys()].filter((name) => !unsound.has(name)),
+    offeredSkills: skills.filter((name) => !unsound.has(`/${name}`)),
+  };
+}

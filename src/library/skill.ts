@@ -1,0 +1,111 @@
+import { DEFAULTS } from './built-in.ts';
+import type { Agent, Skill } from './definition.ts';
+import { checkRestriction, grant, namesInScope, readGrants, serverTools, withheldTools } from './grants.ts';
+import { checkKeys, SKILL_KEYS } from './keys.ts';
+import type { PlacedSkill } from './layout.ts';
+import type { Named } from './names.ts';
+import { Flag, Names, Text } from './schemas.ts';
+import { readSettings } from './settings.ts';
+import { field, lineInBody } from './source.ts';
+import { resolveChild, type Surroundings } from './surroundings.ts';
+import * as z from 'zod';
+
+const LONGEST_DESCRIPTION = 1536;
+const SHELL_PLACEHOLDER = /(?<=^|\s)!`[^`\n]+`|^```!/m;
+const DELEGATION = /subagent_type|\b(Agent|Task)`? ?(tool|ツール)/;
+const Context = z.enum(['fork', 'inline']);
+
+export const skillName = ({ source, stem, command }: PlacedSkill): string =>
+  (!command && field(source, 'name', Text)?.replace(/^\//, '')) || stem;
+
+/** Whether a skill starts agents, by its `allowed-tools` or its own words. */
+export const delegates = ({ allowedTools, body }: Pick<Skill, 'allowedTools' | 'body'>): boolean =>
+  allowedTools.includes('Agent') || DELEGATION.test(body);
+
+/** The agent that `agent:` names, whose prompt, model and tools the skill runs with. */
+function readHost(file: Named, around: Surroundings, agents: Map<string, Agent>): { name?: string; host?: Agent } {
+  const written = field(file.source, 'agent', Text);
+  const name = written && resolveChild(file, ['agent'], written, around);
+  const host = name ? agents.get(name) : undefined;
+  if (host?.steps)
+    file.source.error(
+      ['agent'],
+      `"${name}" has steps, so no model would read this skill. Name an agent without steps.`,
+    );
+  return { name, host };
+}
+
+/** `allowed-tools` never restricts: it adds to what the skill would have anyway. */
+function readDefinition(file: Named, around: Surroundings, host: Agent | undefined): [Agent, string[]] {
+  const { source, team } = file;
+  const grants = readGrants(source, 'allowed-tools') ?? [];
+  const allowedTools = [...new Set(grants.map(({ tool }) => tool).filter((tool) => tool !== '*'))];
+  const denied = withheldTools(readGrants(source, 'disallowed-tools') ?? []);
+  checkRestriction(source, 'disallowed-tools', denied, around.tools);
+
+  const base = host ?? { ...DEFAULTS, tools: [...DEFAULTS.tools, 'AskUserQuestion'] };
+  const settings = readSettings({ ...file, name: `/${file.name}` }, around, base);
+  const asked = [...base.tools, ...allowedTools, ...(host ? [] : serverTools(settings))];
+  const disallowedTools = [...base.disallowedTools, ...denied];
+  const granted = grant(source, 'allowed-tools', asked, { ...settings, disallowedTools }, around.tools);
+
+  const listed = namesInScope(grants, 'Agent').flatMap(
+    (name) => resolveChild(file, ['allowed-tools'], name, around) ?? [],
+  );
+  const teammates = team ? (around.teams.get(team) ?? []) : [...around.teams.values()].flat();
+  const stock = source.body.includes('general-purpose') ? ['general-purpose'] : [];
+  const reach = listed.length ? listed : host?.children.length ? host.children : [...teammates, ...stock];
+  const hasAgent = granted.tools.includes('Agent');
+  const definition = {
+    ...granted,
+    instructions: [host?.body, settings.instructions].filter(Boolean).join('\n\n') || undefined,
+    toolsByOmission: base.toolsByOmission && !allowedTools.includes('WebFetch'),
+    delegatesOnlyAsRoot: hasAgent && base.delegatesOnlyAsRoot && !delegates({ allowedTools, body: source.body }),
+    children: hasAgent ? [...new Set(reach)] : [],
+    initialPrompt: undefined,
+    cache: undefined,
+  };
+  return [definition, allowedTools];
+}
+
+export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents: Map<string, Agent>): Skill {
+  const { source, name, team, files } = file;
+  const { body } = source;
+  if ('tools' in source.data)
+    source.warn(
+      ['tools'],
+      'A skill has no "tools", so it is ignored. Use "allowed-tools" to add some, or "disallowed-tools" to take some away.',
+    );
+  checkKeys(source, 'tools' in source.data ? [...SKILL_KEYS, 'tools'] : SKILL_KEYS);
+  const shell = body.search(SHELL_PLACEHOLDER);
+  if (shell >= 0) {
+    source.warn(
+      lineInBody(source, shell),
+      'Shell commands in a skill (!`…`) are not run here, and the model is told so. Pass the output as an argument or a file.',
+    );
+  }
+
+  const { name: agent, host } = readHost(file, around, agents);
+  const [definition, allowedTools] = readDefinition(file, around, host);
+  const summary = definition.description || body.replace(/^#+\s*/, '').replace(/\n.*/s, '');
+  const description = [summary, field(source, 'when_to_use', Text)]
+    .filter(Boolean)
+    .join(' ')
+    .slice(0, LONGEST_DESCRIPTION);
+  return {
+    name,
+    description,
+    file: source.file,
+    team,
+    body,
+    arguments: field(source, 'arguments', Names) ?? [],
+    argumentHint: field(source, 'argument-hint', Text),
+    modelInvocable: !field(source, 'disable-model-invocation', Flag),
+    userInvocable: field(source, 'user-invocable', Flag) ?? true,
+    fork: field(source, 'context', Context) === 'fork',
+    agent,
+    allowedTools,
+    files,
+    definition: { ...definition, description },
+  };
+}
