@@ -1,0 +1,187 @@
+import { Validator, type OutputUnit } from '@cfworker/json-schema';
+import { Fault, messageOf } from '../errors.ts';
+import { isObject, textOf, type Json, type JsonObject } from '../json.ts';
+import type { Fields } from '../library/definition.ts';
+import { kindOf, listed } from './names.ts';
+
+const MAX_DEPTH = 64;
+const MAX_PROBLEMS = 10;
+
+const validators = new WeakMap<JsonObject, Validator>();
+
+function problemsOf(name: string, schema: JsonObject, value: Json): string[] {
+  // A copy, as the validator writes on the schema that it is given.
+  const validator = validators.get(schema) ?? new Validator(structuredClone(schema), '2020-12', true);
+  validators.set(schema, validator);
+  const { errors } = validator.validate(value);
+  // Errors come from the outside in, and only the innermost name a cause.
+  const isCause = (error: OutputUnit, place: number) =>
+    error.keyword !== 'false' &&
+    (errors[place + 1]?.keyword === 'false' ||
+      !errors[place + 1]?.keywordLocation.startsWith(`${error.keywordLocation}/`));
+  return errors
+    .filter(isCause)
+    .map(
+      ({ instanceLocation, error }) => `${name}${decodeURI(instanceLocation.slice(1)).replaceAll('/', '.')}: ${error}`,
+    )
+    .concat(errors.length === 1 && errors[0]?.keyword === 'false' ? [`${name}: No value is allowed.`] : []);
+}
+
+const isRequired = (schema: JsonObject) => !Object.hasOwn(schema, 'default');
+const requiredOf = (fields: Fields) =>
+  Object.entries(fields).flatMap(([name, schema]) => (isRequired(schema) ? [name] : []));
+
+export const objectSchemaOf = (fields: Fields) => ({
+  type: 'object' as const,
+  properties: fields,
+  required: requiredOf(fields),
+});
+
+/** A null stands for "not given" where there is a default, since that is what a template makes of a missing field. */
+function givenOf(values: JsonObject, name: string, schema: JsonObject): Json | undefined {
+  const value = Object.hasOwn(values, name) ? values[name] : undefined;
+  return value === null && !isRequired(schema) && problemsOf(name, schema, null).length ? undefined : value;
+}
+
+const fieldProblems = (fields: Fields, values: JsonObject): string[] =>
+  Object.entries(fields)
+    .flatMap(([name, schema]) => {
+      const value = givenOf(values, name, schema);
+      if (value !== undefined) return problemsOf(name, schema, value);
+      return isRequired(schema) ? [`${name}: Missing; give ${typeOf(schema)}.`] : [];
+    })
+    .slice(0, MAX_PROBLEMS);
+
+/** The input with its defaults, checked. An agent that declares no input takes any. */
+export function fillInput(fields: Fields, given: JsonObject): JsonObject {
+  const declared = Object.keys(fields);
+  if (!declared.length) return given;
+  const unknown = Object.keys(given).filter((name) => !Object.hasOwn(fields, name));
+  if (unknown.length) throw new Fault(`Unknown input: ${listed(unknown)}. Declared inputs: ${listed(declared)}.`);
+  const problems = fieldProblems(fields, given);
+  if (problems.length) throw new Fault(`Bad input. ${problems.join(' ')}`);
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, schema]) => {
+      const value = givenOf(given, name, schema);
+      return [name, value === undefined ? structuredClone(schema.default ?? null) : value];
+    }),
+  );
+}
+
+/** What an item of `each` gives to a child's declared input. */
+export function inputFromItem(fields: Fields, item: Json): JsonObject {
+  if (isObject(item)) return Object.fromEntries(Object.entries(item).filter(([name]) => Object.hasOwn(fields, name)));
+  const only = [Object.keys(fields), requiredOf(fields)].find((names) => names.length === 1)?.[0];
+  return only === undefined ? {} : { [only]: item };
+}
+
+export const outputProblems = (fields: Fields, value: Json): string[] =>
+  isObject(value)
+    ? fieldProblems(fields, value)
+    : [`The answer is ${kindOf(value)}; give a JSON object ${describeFields(fields)}.`];
+
+function signatureOf(properties: JsonObject, required: Json[]): string {
+  const fields = Object.entries(properties).map(
+    ([name, schema]) => `${name}${required.includes(name) ? '' : '?'}: ${typeOf(schema)}`,
+  );
+  return `{${fields.join(', ')}}`;
+}
+
+function typeOf(schema: Json | undefined): string {
+  if (!isObject(schema)) return 'any';
+  const { type = 'any', items, properties, required, anyOf = schema.oneOf } = schema;
+  if (schema.const !== undefined) return JSON.stringify(schema.const);
+  if (Array.isArray(schema.enum)) return schema.enum.map((value) => JSON.stringify(value)).join(' | ');
+  if (Array.isArray(anyOf)) return anyOf.map(typeOf).join(' | ');
+  if (Array.isArray(type)) return type.map((one) => typeOf({ ...schema, type: one })).join(' | ');
+  if (type === 'array') return typeOf(items).replace(/^[^{].* \| .*$/, '($&)') + '[]';
+  if (type === 'object' && isObject(properties))
+    return signatureOf(properties, Array.isArray(required) ? required : []);
+  return textOf(type);
+}
+
+/** A compact signature, such as `{title: string, count?: integer}`. */
+export const describeFields = (fields: Fields): string => signatureOf(fields, requiredOf(fields));
+
+const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
+const words = (text: string) => text.split(' ');
+const isText = (value: Json) => typeof value === 'string';
+const isPattern = (value: Json) => typeof value === 'string' && Boolean(new RegExp(value, 'u'));
+
+/** Keywords, what they take, and a test of that. */
+const KEYWORDS: [string[], string, (value: Json) => boolean][] = [
+  [
+    ['type'],
+    `one of ${TYPES.join(', ')}`,
+    (value) => (Array.isArray(value) ? value : [value]).every((type) => isText(type) && TYPES.includes(type)),
+  ],
+  [
+    ['required'],
+    'a list of property names (a field with no default is required already)',
+    (value) => Array.isArray(value) && value.every(isText),
+  ],
+  [
+    words('enum anyOf oneOf allOf prefixItems'),
+    'a list that is not empty',
+    (value) => Array.isArray(value) && value.length > 0,
+  ],
+  [words('properties patternProperties $defs'), 'a map of schemas', isObject],
+  [
+    words('minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems maxItems'),
+    'a number',
+    (value) => typeof value === 'number',
+  ],
+  [['pattern'], 'a regular expression', isPattern],
+];
+
+function innerSchemas(schema: JsonObject): [string, Json][] {
+  return Object.entries(schema).flatMap(([keyword, value]): [string, Json][] => {
+    if (words('items additionalProperties not').includes(keyword)) return [[keyword, value]];
+    if (!words('properties patternProperties $defs anyOf oneOf allOf prefixItems').includes(keyword)) return [];
+    return Object.entries(value ?? {}).map(([name, inner]) => [`${keyword}.${name}`, inner as Json]);
+  });
+}
+
+function shapeProblem(schema: Json): string | undefined {
+  if (!isObject(schema)) return `a schema is a map such as {type: string}, not ${kindOf(schema)}`;
+  for (const [keyword, value] of Object.entries(schema)) {
+    const [, wanted, test] = KEYWORDS.find(([keywords]) => keywords.includes(keyword)) ?? [];
+    if (test && !test(value)) return `${keyword} must be ${wanted}, not ${JSON.stringify(value)}`;
+  }
+  for (const [path, inner] of innerSchemas(schema)) {
+    const problem = typeof inner === 'boolean' ? undefined : shapeProblem(inner);
+    if (problem) return `${path}: ${problem}`;
+  }
+  return undefined;
+}
+
+/** What is wrong with one field's schema, if anything. */
+export function schemaProblem(schema: Json): string | undefined {
+  try {
+    const problem = shapeProblem(schema);
+    if (problem || !isObject(schema)) return problem;
+    // Validating also follows references. `default: null` is how a field is made optional, whatever its type.
+    const problems = problemsOf('default', schema, schema.default ?? null);
+    return (schema.default ?? null) === null ? undefined : problems[0];
+  } catch (error) {
+    return messageOf(error).split('\n')[0];
+  }
+}
+
+function isShallow(value: Json, depth = MAX_DEPTH): boolean {
+  if (typeof value !== 'object' || !value) return true;
+  return depth > 0 && Object.values(value).every((inner) => isShallow(inner, depth - 1));
+}
+
+/** A JSON object or array, fenced or not, becomes a value. Anything else stays text. */
+export function parseAnswer(text: string): Json {
+  const whole = text.trim();
+  const json = (/^(`{3,}|~{3,})(?!`|~)(?:json)?(.*)\1$/is.exec(whole)?.[2] ?? whole).trim();
+  if (!/^[[{]/.test(json)) return text;
+  try {
+    const value = JSON.parse(json) as Json;
+    return isShallow(value) ? value : text;
+  } catch {
+    return text;
+  }
+}

@@ -1,0 +1,136 @@
+import type { Json } from '../json.ts';
+import { mapProse } from './prose.ts';
+
+const TRACKING =
+  /^(?:utm_\w+|at_(?:medium|campaign|format|link_\w+|ptr_name|bbc_team)|mc_[ce]id|_hs(?:enc|mi)|_ga|_gl|[gw]braid|(?:fb|g|d|y|ms|tw|tt)cl(?:k)?id|igshid|mkt_tok|ocid|cmpid|smid|ref_src|xtor)(?:=|$)/i;
+
+/** The link without its tracking parameters. Text that is no http(s) link comes back as it is. */
+export function canonicalLink(link: string): string {
+  const url = /^\s*https?:\/\/\S+\s*$/i.test(link) ? URL.parse(link) : null;
+  if (!url) return link;
+  const parameters = url.search.slice(1).split('&');
+  url.search = parameters.filter((parameter) => parameter && !TRACKING.test(parameter)).join('&');
+  if (TRACKING.test(url.hash.slice(1))) url.hash = '';
+  return url.href;
+}
+
+/** Ends at a space, at what a URL cannot hold, at CJK and typographic punctuation, or at a bracket with no partner. */
+const LETTER =
+  /[^\s\p{Cc}<>"`\\|()[\]\u2018-\u201f\u2026\u3001-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20\uff3b-\uff40\uff5b-\uff65«»]/u
+    .source;
+const LINK = `https?://(?:${LETTER}|\\(${LETTER}*\\)|\\[${LETTER}*\\](?!\\()){1,8000}`;
+const LINKS = new RegExp(LINK, 'giu');
+const LEADING_LINK = new RegExp(`^${LINK}`, 'iu');
+
+/** Drops marks that more likely belong to the sentence. */
+function trimmed(link: string, marks = ".,;:!?'*_~"): string {
+  let end = link.length;
+  while (end && marks.includes(link.charAt(end - 1))) end--;
+  return link.slice(0, end);
+}
+
+export function linkAtStart(text: string): string {
+  const link = trimmed(LEADING_LINK.exec(text)?.[0] ?? '', ".,;:!?'");
+  return URL.canParse(link) ? link : '';
+}
+
+/** Undoes what JSON, Markdown and HTML do to the characters of a link. */
+const unescaped = (text: string) =>
+  text
+    .replace(/\\([/_*~&#()])/g, '$1')
+    .replace(/\\u0026|&amp;/g, '&')
+    .replaceAll('&lt;', '<');
+
+function linksInText(text: string): string[] {
+  // A field that holds a link and nothing else needs no guess at where it ends.
+  if (/^https?:\/\/[!#-+\--;=?-[\]-~]+$/i.test(text)) return [text];
+  const plain = unescaped(text);
+  return Array.from(plain.matchAll(LINKS), ({ 0: link, index }) => {
+    const closed =
+      /[)>"]/.test(plain.charAt(index + link.length)) &&
+      /(?:\]\(|[<"])$/.test(plain.slice(Math.max(0, index - 2), index));
+    return closed ? link : trimmed(link);
+  });
+}
+
+function stringsIn(value: Json): string[] {
+  const strings: string[] = [];
+  const pending = [value];
+  for (let next; (next = pending.pop()) !== undefined;) {
+    if (typeof next === 'string') strings.push(next);
+    else if (typeof next === 'object' && next) for (const inner of Object.values(next).reverse()) pending.push(inner);
+  }
+  return strings;
+}
+
+const linksAmong = (texts: string[]) => [...new Set(texts.flatMap(linksInText))].filter((link) => URL.canParse(link));
+
+/** The distinct http(s) links in any strings within. */
+export const linksIn = (value: Json): string[] => linksAmong(stringsIn(value));
+
+/** Equal for two ways of writing one link. */
+function keyOf(link: string): string {
+  const [page = ''] = canonicalLink(unescaped(link)).split('#');
+  const decoded = page.replace(/%[2-7][\dA-F]/gi, decodeURIComponent).replace(/%\w\w/g, (code) => code.toUpperCase());
+  return trimmed(decoded.replace('/?', '?'), "/.,;:!?'*_~");
+}
+
+/** Chinese, Japanese and Korean put no space after a link, so the words that follow may seem part of it. */
+const withoutWords = (link: string) =>
+  link.replace(/(?<=[\w-]|^https?:\/\/[^/]+\/)[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}].*/u, '');
+
+/** The links that an answer cites and that are not among those seen. A link in code is no citation. */
+export function unseenLinks(answer: Json, seen: Iterable<string>): string[] {
+  const prose: string[] = [];
+  for (const text of stringsIn(answer).filter((text) => /https?:/i.test(text))) {
+    mapProse(text, (stretch) => {
+      prose.push(stretch);
+      return stretch;
+    });
+  }
+  const cited = linksAmong(prose);
+  if (!cited.length) return [];
+  const links = [...seen];
+  const whole = new Set(links.map(keyOf));
+  const cut = new Set(links.filter((link) => withoutWords(link) !== link).map((link) => keyOf(withoutWords(link))));
+  return cited.filter(
+    (link) => !whole.has(keyOf(link)) && !cut.has(keyOf(link)) && !whole.has(keyOf(withoutWords(link))),
+  );
+}
+
+const MARK = ' (unverified)';
+const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]:[ \t]*(\S+).*$/gm;
+const LABEL = /\[(?:\\.|[^[\]\\\n]|\[[^[\]\n]*\])*\]/.source;
+const TARGET = /\( *(?:\\.|[^\s()\\]|\([^\s()]*\))+(?: +(?:"[^"\n]*"|'[^'\n]*'))? *\)/.source;
+const CITATION = new RegExp(
+  [
+    `(?<definition>${DEFINITION.source})`,
+    `(?:${LABEL}|\\])${TARGET}`,
+    /(?:\[[^[\]\n]*\])?\[(?<reference>(?![^[\]\n]*https?:)[^[\]\n]+)\](?:\[\])?(?!\()/.source,
+    '<https?://[^\\s<>]*>',
+    `(?<bare>${LINK.replace('(?:', '(?:\\\\[_*~&#()]|')})`,
+  ].join('|'),
+  'gimu',
+);
+
+/** Says, after each of these links, that it is unverified. */
+export function markUnverified(markdown: string, links: string[]): string {
+  if (!links.length) return markdown;
+  const keys = new Set(links.map(keyOf));
+  const cites = (text: string) => linksInText(text).some((link) => keys.has(keyOf(link)));
+  // A definition does not show, so the mark goes where it is used.
+  const definitions = [...markdown.matchAll(DEFINITION)].filter(([, , target = '']) => cites(target));
+  const references = new Set(definitions.map(([, name]) => name?.toLowerCase()));
+
+  return mapProse(markdown, (prose) => {
+    let marked = '';
+    let from = 0;
+    for (const { 0: found, index, groups: { definition, reference, bare } = {} } of prose.matchAll(CITATION)) {
+      if (definition || !(reference ? references.has(reference.toLowerCase()) : cites(found))) continue;
+      const end = index + (bare ? trimmed(bare, ".,;:!?'*_~\\") : found).length;
+      marked += prose.slice(from, end) + (prose.startsWith(MARK, end) ? '' : MARK);
+      from = end;
+    }
+    return marked + prose.slice(from);
+  });
+}
