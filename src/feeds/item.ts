@@ -18,6 +18,8 @@ export type Entry = Omit<FeedItem, 'description' | 'published'> & { descriptions
 
 export type Feed = { title: string; site: string; entries: Entry[] };
 
+const MAX_LANGUAGE_LENGTH = 35;
+
 /** An aggregator's "[Outlet] Text", and not a label such as "[Video]". */
 const CREDIT = /^\[(?!(?:video|audio|photos?|pdf|updated?|sponsored|ad|pr)\])(?=[^\]]{0,60}\p{L})([^\]]{2,60})\] ?/iu;
 
@@ -29,13 +31,14 @@ function saysMore(description: string, title: string, source: string): boolean {
   return description.length > 2 * headline.length || !lettersOf(headline).startsWith(lettersOf(description));
 }
 
-function itemOf({ title: stated, descriptions, link, source, dates, language }: Entry): FeedItem {
+function itemOf({ title: stated, descriptions, link, source, dates, language: tag }: Entry): FeedItem {
+  const language = tag.length <= MAX_LANGUAGE_LENGTH ? tag.replaceAll('_', '-') : '';
   const signed = source !== '' && stated.endsWith(` - ${source}`);
   const title = signed ? stated.slice(0, -` - ${source}`.length) : stated;
   // Under a signed headline, Google News lists that headline and other outlets' headlines, and never a summary.
   const listsHeadlines = (text: string) => signed && text.startsWith(`${title} ${source}`);
   const description = Iterator.from(descriptions).find(
-    (text) => saysMore(text, title, source) && !listsHeadlines(text),
+    (text) => !listsHeadlines(text) && saysMore(text, title, source),
   );
   const published = dates
     .values()

@@ -9,7 +9,7 @@ const BLOCK = names(
 );
 
 // No pattern here may scan past a failed match again and again: a feed can hold megabytes of unclosed tags.
-const TAG = /<\/?([a-z][\w:-]*)(?=[\s/>])[^<>"]*(?:"[^"]*"[^<>"]*)*>/gi;
+const TAG = /<\/?([a-z][\w:-]*)(?=[\s/>])[^<>"]*(?:"[^"]*"[^<>"]*){0,100}>/gi;
 const CLOSING_TAG = /<\/([a-z][\w:-]*)\s*>/gi;
 const UNSEEN = /<!--[^]*?(?:-->|$)|<(script|style)(?=[\s>])[^]*?(<\/\1\s*>|$)/gi;
 const CUT_TAG = /<[a-z]+ [\w-]+=[^<>]*$/i;

@@ -1,8 +1,9 @@
 import { decodeHTMLStrict } from 'entities/decode';
 import { XMLParser } from 'fast-xml-parser';
-import { Fault, messageOf } from '../errors.ts';
+import { Fault, isFault, messageOf } from '../errors.ts';
+import { resolve } from './links.ts';
 
-/** What an element inherits. */
+/** What an element inherits. A namespace prefix, once declared, holds for the whole document. */
 type Scope = { base: string | undefined; language: string; prefixes: Record<string, string> };
 
 export type XmlElement = Scope & {
@@ -15,6 +16,7 @@ export type XmlElement = Scope & {
 
 type ParsedNode = Record<string, [{ '#text': string }?]> & { ':@'?: Record<string, string> };
 
+const MAX_CHILDREN = 50_000;
 const MAX_ENTITY_CHARACTERS = 1_000_000;
 
 const PREFIXES: [RegExp, string][] = [
@@ -31,7 +33,7 @@ const CDATA = /<!\[CDATA\[([^]*?)(?:\]\]>|$)/;
 const CDATA_OR_STRAY_BRACKET = new RegExp(`${CDATA.source}|<(?![\\p{L}_/!?])`, 'gu');
 
 // One level at a time: what lies below stays source, so that raw HTML in one field cannot upset the tree around it.
-const parser = new XMLParser({
+const ONE_LEVEL = {
   preserveOrder: true,
   stopNodes: ['*'],
   ignoreAttributes: false,
@@ -40,13 +42,18 @@ const parser = new XMLParser({
   parseTagValue: false,
   processEntities: false,
   jPath: false,
-});
+};
 
 function parseLevel(xml: string): ParsedNode[] {
+  let count = 0;
+  const updateTag = () => {
+    if (++count <= MAX_CHILDREN) return true;
+    throw new Fault(`the feed has more than ${MAX_CHILDREN} items or fields in one element`, 'too_large');
+  };
   try {
-    return parser.parse(xml);
+    return new XMLParser({ ...ONE_LEVEL, updateTag }).parse(xml);
   } catch (error) {
-    throw new Fault(`the feed is not well-formed XML (${messageOf(error).slice(0, 120)})`);
+    throw isFault(error) ? error : new Fault(`the feed is not well-formed XML (${messageOf(error).slice(0, 120)})`);
   }
 }
 
@@ -55,7 +62,7 @@ function elementOf(tag: string, node: ParsedNode, { base, language, prefixes }: 
   for (const [name, value] of Object.entries(node[':@'] ?? {})) {
     attributes[name.toLowerCase()] = decodeHTMLStrict(value);
     const customary = name.startsWith('xmlns:') && PREFIXES.find(([namespace]) => namespace.test(value));
-    if (customary) prefixes = Object.create(prefixes, { [`${name.slice(6)}:`]: { value: customary[1] } });
+    if (customary) prefixes[`${name.slice(6)}:`] = customary[1];
   }
   const prefix = tag.slice(0, tag.indexOf(':') + 1);
   const ownBase = attributes['xml:base'];
@@ -63,7 +70,7 @@ function elementOf(tag: string, node: ParsedNode, { base, language, prefixes }: 
     name: ((prefixes[prefix] ?? prefix) + tag.slice(prefix.length)).toLowerCase(),
     attributes,
     inner: node[tag]?.[0]?.['#text'] ?? '',
-    base: ownBase ? (URL.parse(ownBase, base)?.href ?? base) : base,
+    base: ownBase ? (resolve(ownBase, base)?.href ?? base) : base,
     language: attributes['xml:lang'] ?? language,
     prefixes,
   };

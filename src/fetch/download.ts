@@ -23,6 +23,8 @@ const RETRY_PAUSE_MS = 250;
 const MAX_RETRY_PAUSE_MS = 3000;
 
 const REDIRECTS = new Set([301, 302, 303, 307, 308]);
+/** How workerd's network policy, which sees the address after DNS, words a refusal. */
+const POLICY_REFUSAL = /connecting to .* is not allowed/;
 const HEADERS = { 'user-agent': 'Mozilla/5.0 (compatible; edaha)', accept: '*/*' };
 
 /** A failure that a second try, after `pauseMs`, may not meet. */
@@ -44,12 +46,17 @@ function statusFault({ status, statusText, headers }: Response): Fault {
 
 function networkFault(error: unknown): Fault {
   const detail = messageOf((error instanceof Error && error.cause) || error);
+  if (POLICY_REFUSAL.test(detail)) {
+    return new Fault(
+      'its host resolves to an address that is not public, and is not in EDAHA_ALLOW_HOSTS',
+      'forbidden',
+    );
+  }
   return new PassingFault(`the connection failed (${detail})`);
 }
 
 async function readBody({ body, headers }: Response, maxBytes: number): Promise<Uint8Array> {
-  const tooLarge = () =>
-    new Fault(`it is larger than the limit of ${maxBytes.toLocaleString('en')} bytes`, 'too_large');
+  const tooLarge = () => new Fault(`it is larger than the limit of ${maxBytes} bytes`, 'too_large');
   if (Number(headers.get('content-length')) > maxBytes) throw tooLarge();
   const chunks: Uint8Array[] = [];
   let size = 0;

@@ -13,10 +13,17 @@ export type Document =
 const BINARY_TYPE = /^(?:image\/(?!svg)|audio\/|video\/|font\/|application\/(?:pdf|zip|gzip))/;
 const BINARY_CONTENT = /^%PDF-|\0/;
 
+// mdream's `minimal` preset would lose a page that has no heading, or that sits inside one <form>.
+const PAGE_OPTIONS = {
+  frontmatter: true,
+  clean: true,
+  filter: { exclude: ['nav', 'footer', 'button', 'input', 'select', 'textarea', 'iframe', 'object', 'embed', 'svg'] },
+};
+
 async function readPage({ url, contentType, bytes }: Download): Promise<Document> {
   // Loaded on first use, as most runs read no page.
   const { htmlToMarkdown } = await import('mdream');
-  return { kind: 'page', value: htmlToMarkdown(decode(bytes, contentType, 'html'), { minimal: true, origin: url }) };
+  return { kind: 'page', value: htmlToMarkdown(decode(bytes, contentType, 'html'), { ...PAGE_OPTIONS, origin: url }) };
 }
 
 /** Text that only starts like JSON is still text, unless its server calls it JSON. */
