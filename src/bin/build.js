@@ -27,7 +27,7 @@ async function bundle(name, options) {
 
 await Promise.all([
   bundle('cli', {
-    entryPoints: ['src/cli/main.ts', 'src/local/host.ts'].filter((file) => existsSync(join(root, file))),
+    entryPoints: ['src/cli/main.ts', 'src/local/host.ts'],
     entryNames: '[name]',
     platform: 'node',
     mainFields: ['module', 'main'],

@@ -59,7 +59,7 @@ async function configure(options: LocalOptions, state: string, token: string) {
     logRequests: false,
     handleStructuredLogs: ({ message }: { message: string }) => log(message),
     resourcePersistencePath: state,
-    modules: await readModules(agents, worker),
+    modules: readModules(agents, worker),
     modulesRoot: resolve(agents),
     rootPath: resolve(agents),
     bindings: settings,

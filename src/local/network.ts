@@ -11,7 +11,7 @@ async function addressesOf(entry: string): Promise<string[]> {
 
 /** workerd applies this to the address that it connects to, so a public name for a private address is refused too. */
 export async function networkPolicy(allowedHosts = '') {
-  const addresses = await Promise.all(allowedHosts.split(/[\s,]+/).map(addressesOf));
+  const addresses = await Promise.all(allowedHosts.split(',').map((entry) => addressesOf(entry.trim())));
   // workerd finds no system certificates on Windows.
   const trustedCertificates = getCACertificates(process.platform === 'win32' ? 'default' : 'extra');
   return { allow: ['public', ...addresses.flat()], tlsOptions: { trustBrowserCas: true, trustedCertificates } };

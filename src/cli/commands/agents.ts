@@ -1,0 +1,31 @@
+import { createClient } from '../../client/index.ts';
+import { defineCommand } from '../command.ts';
+import { errorsAmong, libraryIn, listingOf } from '../definitions.ts';
+import { JSON_OUTPUT, PLACE } from '../options.ts';
+import { count, oneLine, print, printJson, tell } from '../output.ts';
+import { deploymentOf } from '../place.ts';
+import { agentsFolder } from '../settings.ts';
+import { clip, table, widthOf } from '../table.ts';
+
+const LONGEST_DESCRIPTION = 160;
+
+export default defineCommand({
+  usage: '',
+  about: 'Lists the agents, and the skills as /name, that `edaha run` takes.',
+  options: { ...JSON_OUTPUT, agents: PLACE.agents, url: PLACE.url },
+  async run(values) {
+    const listing = values.url
+      ? await createClient(deploymentOf(values)).agents()
+      : listingOf(libraryIn(agentsFolder(values.agents)));
+    if (values.json) return printJson(listing);
+
+    const rows = [
+      ['NAME', 'TEAM', 'DESCRIPTION'],
+      ...listing.agents.map(({ name, team, description }) => [name, team, description]),
+      ...listing.skills.map(({ name, team, description }) => [`/${name}`, team, description]),
+    ].map((row) => row.map((cell) => clip(oneLine(cell), LONGEST_DESCRIPTION)));
+    print(table(rows, { width: widthOf(process.stdout) }).join('\n'));
+    const errors = errorsAmong(listing.problems).length;
+    if (errors > 0) tell(`The files have ${count(errors, 'error')}, which \`edaha check\` shows.`);
+  },
+});

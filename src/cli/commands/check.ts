@@ -1,0 +1,33 @@
+import { staticTree } from '../../library/static-tree.ts';
+import { defineCommand } from '../command.ts';
+import { describeProblems, errorsAmong, libraryIn, listingOf } from '../definitions.ts';
+import { JSON_OUTPUT, LOCAL } from '../options.ts';
+import { count, print, printJson } from '../output.ts';
+import { agentsFolder } from '../settings.ts';
+
+export default defineCommand({
+  usage: '[DIR]',
+  about: `Reads a folder of agent files, or a .claude folder, and prints who can start whom, and each mistake with its
+file, line and remedy. Exits with 2 if any is an error. It calls no model.`,
+  options: { ...JSON_OUTPUT, agents: LOCAL.agents },
+  async run(values, [given]) {
+    const folder = agentsFolder(given ?? values.agents);
+    const library = libraryIn(folder);
+    const { agents, skills, problems } = library;
+    const errors = errorsAmong(problems).length;
+    const totals = [
+      count(agents.size, 'agent'),
+      count(skills.size, 'skill'),
+      count(errors, 'error'),
+      count(problems.length - errors, 'warning'),
+    ];
+    if (values.json) printJson(listingOf(library));
+    else
+      print(
+        [staticTree(library).trimEnd(), describeProblems(problems, folder), totals.join(', ')]
+          .filter(Boolean)
+          .join('\n\n'),
+      );
+    return errors > 0 ? 2 : 0;
+  },
+});

@@ -1,0 +1,17 @@
+import { defineCommand } from '../command.ts';
+import { PLACE } from '../options.ts';
+import { print } from '../output.ts';
+import { withSession } from '../place.ts';
+
+export default defineCommand({
+  usage: 'ID...',
+  about: 'Deletes runs for good, with their reports, results and workspace files.',
+  options: PLACE,
+  run: (values, ids) =>
+    withSession(values, 'look', async ({ client }) => {
+      for (const id of ids) {
+        await client.delete(id);
+        print(`Deleted ${id}`);
+      }
+    }),
+});

@@ -1,0 +1,67 @@
+import { isDeepStrictEqual } from 'node:util';
+import { pause } from '../../client/http.ts';
+import { messageOf } from '../../errors.ts';
+import { readFolder } from '../../library/folder.ts';
+import type { HostMessage } from '../../local/protocol.ts';
+import { defineCommand } from '../command.ts';
+import { describeProblems, errorsAmong, libraryIn } from '../definitions.ts';
+import { LOCAL, numberFlag } from '../options.ts';
+import { print, tell } from '../output.ts';
+import { visit } from '../place.ts';
+import { agentsFolder, readSettings } from '../settings.ts';
+
+const DEFAULT_PORT = 8787;
+const LOOK_INTERVAL = 500;
+
+function tellErrors(folder: string) {
+  const errors = errorsAmong(libraryIn(folder).problems);
+  if (errors.length > 0) tell(describeProblems(errors, folder));
+}
+
+/** The files, or why they cannot be read. Reading them again sees through links, which a watcher does not. */
+function snapshotOf(folder: string) {
+  try {
+    return readFolder(folder);
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+export default defineCommand({
+  usage: '',
+  about: `Serves the HTTP API on 127.0.0.1 until Ctrl-C, and picks up edited agent files. Runs are kept, and unfinished ones
+go on at the next start. Other edaha commands on the same state use this server.
+The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
+  options: { port: { type: 'string', value: 'N', help: `Default: ${DEFAULT_PORT}; 0 takes any free port` }, ...LOCAL },
+  async run(values) {
+    const port = numberFlag('port', values.port, { most: 65_535 }) ?? DEFAULT_PORT;
+    const agents = agentsFolder(values.agents);
+    const settings = readSettings();
+    let files = snapshotOf(agents);
+    tellErrors(agents);
+
+    let starts = 0;
+    const { target, refresh } = await visit({ ...values, agents }, 'dev', port, (message: HostMessage) => {
+      if (message.type === 'log') tell(message.text);
+      if (message.type === 'ready' && starts++ > 0) tell('Loaded the changed agent files.');
+    });
+    print(`Serving ${agents} at ${target.url}${values.rehearse ? ' as a rehearsal' : ''}`);
+    if (!settings.EDAHA_TOKEN) print(`EDAHA_TOKEN=${target.token}`);
+    if (!settings.ANTHROPIC_API_KEY && !values.rehearse) {
+      tell('ANTHROPIC_API_KEY is not set, so model calls will fail. Set it, or add --rehearse.');
+    }
+
+    for (;;) {
+      await pause(LOOK_INTERVAL);
+      target.signal.throwIfAborted();
+      const before = files;
+      files = snapshotOf(agents);
+      if (isDeepStrictEqual(before, files)) continue;
+      if (typeof files === 'string') tell(files);
+      else {
+        tellErrors(agents);
+        refresh();
+      }
+    }
+  },
+});

@@ -1,0 +1,63 @@
+import { Fault, messageOf } from '../errors.ts';
+import { type Ending, hasEnded, type RunView } from '../tree/views.ts';
+import type { Values } from './command.ts';
+import { describeRun } from './live/frame.ts';
+import { watch } from './live/watch.ts';
+import type { DETACH, RESULT } from './options.ts';
+import { print, printJson, tell } from './output.ts';
+import type { Session } from './place.ts';
+import { checkOut, save } from './save.ts';
+
+const EXIT_CODES: Record<Ending, number> = { done: 0, failed: 1, cancelled: 1, partial: 3 };
+export const INTERRUPTED = 130;
+/** One Ctrl-C can arrive more than once: from the terminal, and passed on by npm or the launcher. */
+const ECHO = 1000;
+
+type Options = Values<typeof RESULT & typeof DETACH>;
+
+export function checkResultOptions({ out, detach }: Options) {
+  if (out && detach) throw new Fault('--detach does not wait for the report. Give --out to `edaha show --wait`.');
+  checkOut(out);
+}
+
+/** Puts the report where the options say, and how the run stands on stderr. */
+export async function present({ client, hint }: Session, run: RunView, { out, json }: Values<typeof RESULT>) {
+  const report = hasEnded(run.status) ? await client.report(run.id) : null;
+  if (json) printJson({ ...run, report });
+  else if (!out && report) print(report);
+  if (out) await save(client, run.id, report, out);
+
+  tell(`Run ${run.id} ${describeRun(run, Date.now())}`);
+  if (run.reason) tell(run.reason);
+  if (hasEnded(run.status) && run.status !== 'done') tell(`To redo what is unfinished: ${hint(`resume ${run.id}`)}`);
+}
+
+export async function awaitOutcome(session: Session, id: string, values: Values<typeof RESULT>) {
+  await watch(session, id);
+  const run = await session.client.run(id, { nodes: values.json ?? false });
+  await present(session, run, values);
+  // Someone may have resumed it in the meantime.
+  return hasEnded(run.status) ? EXIT_CODES[run.status] : EXIT_CODES.partial;
+}
+
+/** Sets a run going with `begin`, which gives its id, and sees it through. Ctrl-C cancels it; a second one quits. */
+export async function conduct(session: Session, values: Options, begin: () => Promise<string>) {
+  let interruptedAt: number | undefined;
+  function interrupt() {
+    if (interruptedAt === undefined) begun.then(session.client.cancel).catch((error) => tell(messageOf(error)));
+    interruptedAt ??= Date.now();
+    if (Date.now() - interruptedAt > ECHO) process.exit(INTERRUPTED);
+  }
+  process.on('SIGINT', interrupt);
+  const begun = begin();
+  const id = await begun;
+
+  if (values.detach && interruptedAt === undefined) {
+    session.keep(id);
+    if (values.json) printJson({ id });
+    else print(id);
+    return tell(`To wait for it: ${session.hint(`show ${id} --wait`)}`);
+  }
+  const code = await awaitOutcome(session, id, values);
+  return interruptedAt === undefined ? code : INTERRUPTED;
+}

@@ -1,0 +1,74 @@
+// Where a command's runs are: on a deployment, or in a state folder on this machine.
+import { existsSync, readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import type { Target } from '../client/http.ts';
+import { type Client, createClient } from '../client/index.ts';
+import { Fault } from '../errors.ts';
+import { type Visit, visitHost } from '../local/guest.ts';
+import { folderFile, type HostMessage, type Role } from '../local/protocol.ts';
+import type { Values } from './command.ts';
+import type { PLACE } from './options.ts';
+import { count, tell } from './output.ts';
+import { agentsFolder, readSettings } from './settings.ts';
+
+export type Place = Values<typeof PLACE>;
+
+export interface Session {
+  client: Client;
+  /** Lets a run go on after this command has ended. */
+  keep: (id: string) => void;
+  /** An edaha command line aimed at the same place, for a person to type next. */
+  hint: (words: string) => string;
+}
+
+const stateOf = ({ state = '.edaha', rehearse }: Place) => resolve(state, rehearse ? 'rehearsal' : '');
+
+/** The folder that the state last served, so that `resume` needs no --agents. */
+function lastFolder(state: string) {
+  const folder = existsSync(folderFile(state)) ? readFileSync(folderFile(state), 'utf8') : '';
+  return existsSync(folder) ? folder : undefined;
+}
+
+export function deploymentOf(place: Place): Target {
+  const local = (['agents', 'state', 'rehearse'] as const).find((flag) => place[flag]);
+  if (local) throw new Fault(`--${local} is for runs on this machine, and cannot go with --url.`);
+  const url = URL.parse(place.url!);
+  const onLoopback = url?.protocol === 'http:' && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(url.hostname);
+  if (!url || (url.protocol !== 'https:' && !onLoopback)) {
+    throw new Fault(`--url takes an https:// address, or http:// on this machine, not "${place.url}".`);
+  }
+  const token = readSettings().EDAHA_TOKEN;
+  if (!token) throw new Fault("--url needs the deployment's token in EDAHA_TOKEN.");
+  return { url: url.origin + url.pathname, token, patience: 5000 };
+}
+
+export function visit(place: Place, role: Role, port?: number, hear?: (message: HostMessage) => void): Promise<Visit> {
+  const state = stateOf(place);
+  const rehearse = place.rehearse ?? false;
+  // A rehearsal gets no secrets, so it can neither pay nor post.
+  const vars = Object.entries(readSettings()).filter(([name]) => !rehearse || name.startsWith('EDAHA_'));
+  return visitHost(state, {
+    role,
+    setup: { agents: agentsFolder(place.agents ?? lastFolder(state)), vars: Object.fromEntries(vars), rehearse, port },
+    hear: (message) => (message.type === 'notice' ? tell(message.text) : hear?.(message)),
+  });
+}
+
+const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+
+export async function withSession<T>(place: Place, role: Role, work: (session: Session) => Promise<T>): Promise<T> {
+  const flags = (['url', 'state'] as const).map((flag) => (place[flag] ? ` --${flag} ${quoted(place[flag])}` : ''));
+  const hint = (words: string) => `edaha ${words}${flags.join('')}${place.rehearse ? ' --rehearse' : ''}`;
+  if (place.url) return work({ client: createClient(deploymentOf(place)), keep: () => {}, hint });
+
+  const local = await visit(place, role);
+  const kept = new Set<string>();
+  const keep = (id: string) => (kept.add(id), local.keep(id));
+  try {
+    return await work({ client: createClient(local.target), keep, hint });
+  } finally {
+    const others = (await local.leave()).filter((id) => !kept.has(id));
+    if (others.length > 0)
+      tell(`Going on in the background: ${count(others.length, 'run')}. See \`${hint('runs --active')}\`.`);
+  }
+}

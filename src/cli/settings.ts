@@ -1,0 +1,22 @@
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { parseEnv } from 'node:util';
+import { Fault } from '../errors.ts';
+import { packaged } from '../local/package.ts';
+
+const SECRETS_FILE = '.dev.vars';
+
+/** Everything in .dev.vars, and the environment's ANTHROPIC_* and EDAHA_*. The environment wins where both have one. */
+export function readSettings(): Record<string, string> {
+  const file = existsSync(SECRETS_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(SECRETS_FILE))) : {};
+  const meant = (name: string) => /^(ANTHROPIC|EDAHA)_/.test(name) || Object.hasOwn(file, name);
+  const settings = [...Object.entries(file), ...Object.entries(process.env).filter(([name]) => meant(name))];
+  return Object.fromEntries(settings.filter((setting): setting is [string, string] => Boolean(setting[1])));
+}
+
+/** The folder given, else ./agents, else a ./.claude with agents or skills in it, else the teams that edaha ships. */
+export function agentsFolder(given?: string): string {
+  const inClaude = existsSync('.claude/agents') || existsSync('.claude/skills');
+  const folder = given ?? (existsSync('agents') ? 'agents' : inClaude ? '.claude' : packaged('agents'));
+  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Fault(`There is no folder "${folder}".`);
+  return realpathSync(folder);
+}

@@ -1,0 +1,74 @@
+// The HTTP API as functions. It uses web APIs only, so it runs in a page as it does in Node.
+import type { JsonObject } from '../json.ts';
+import type { Agent, Limits, Problem, Skill } from '../library/definition.ts';
+import type { RunSummary, RunView } from '../tree/views.ts';
+import { followEvents } from './events.ts';
+import { type Call, request, type Target } from './http.ts';
+
+export interface RunRequest {
+  agent?: string;
+  prompt?: string;
+  input?: JsonObject;
+  limits?: Partial<Limits>;
+  files?: Record<string, string | { base64: string }>;
+}
+
+export interface Listing {
+  agents: Pick<Agent, 'name' | 'description' | 'file' | 'team' | 'model' | 'tools' | 'input'>[];
+  skills: Pick<Skill, 'name' | 'description' | 'file' | 'team'>[];
+  problems: Problem[];
+}
+
+type RunFilter = { limit?: number; active?: boolean; agent?: string };
+
+const PAGE_SIZE = 100;
+
+const pathOf = (id: string, ...rest: string[]) => `/runs/${[id, ...rest].map(encodeURIComponent).join('/')}`;
+
+export function createClient(target: Target) {
+  const json = <T>(path: string, call: Call = {}) => request(target, path, call, (reply) => reply.json() as Promise<T>);
+  const text = (path: string, call: Call = {}) => request(target, path, call, (reply) => reply.text());
+  const post = async (path: string, body: object, repeatable = false) => {
+    await text(path, { method: 'POST', body, repeatable });
+  };
+  const page = (query: RunFilter & { cursor?: string | null } = {}) =>
+    json<{ runs: RunSummary[]; cursor: string | null }>('/runs', { query });
+
+  return {
+    /** Gives the new run's id. The key makes a repeated request one run. */
+    async start(body: RunRequest, key: string = crypto.randomUUID()) {
+      const headers = { 'idempotency-key': key };
+      return (await json<{ id: string }>('/runs', { method: 'POST', body, headers, repeatable: true })).id;
+    },
+    /** `wait` is how many seconds to hold on for an ending or a question. */
+    run: (id: string, query: { wait?: number; nodes?: boolean } = {}) => json<RunView>(pathOf(id), { query }),
+    report: (id: string) => text(pathOf(id, 'report')),
+    events: (id: string, after?: number) => followEvents(target, pathOf(id, 'events'), after),
+    node: (id: string, node: string) => json<JsonObject>(pathOf(id, 'nodes', node)),
+    files: async (id: string) => (await json<{ files: { path: string; size: number }[] }>(pathOf(id, 'files'))).files,
+    file: (id: string, path: string) =>
+      request(target, pathOf(id, 'files', ...path.split('/')), {}, (reply) => reply.bytes()),
+    cancel: (id: string) => post(pathOf(id, 'cancel'), {}, true),
+    resume: (id: string, limits?: Partial<Limits>) => post(pathOf(id, 'resume'), { limits }),
+    answer: (id: string, question: string, answer: string) => post(pathOf(id, 'answers'), { question, answer }),
+    message: (id: string, message: string) => post(pathOf(id, 'messages'), { text: message }),
+    async delete(id: string) {
+      await text(pathOf(id), { method: 'DELETE' });
+    },
+    page,
+    /** The newest `limit` runs, from as many pages as that takes. */
+    async runs({ limit = Infinity, ...filter }: RunFilter = {}) {
+      const runs: RunSummary[] = [];
+      let cursor: string | null = null;
+      do {
+        const next = await page({ ...filter, cursor, limit: Math.min(limit - runs.length, PAGE_SIZE) });
+        runs.push(...next.runs);
+        cursor = next.cursor;
+      } while (cursor && runs.length < limit);
+      return runs;
+    },
+    agents: () => json<Listing>('/agents'),
+  };
+}
+
+export type Client = ReturnType<typeof createClient>;

@@ -1,0 +1,130 @@
+import type { Socket } from 'node:net';
+import pLimit from 'p-limit';
+import { pause } from '../client/http.ts';
+import { Fault, isFault, messageOf } from '../errors.ts';
+import { changeFor, describeLoaded, type Loaded } from './admission.ts';
+import { converse, type GuestMessage, type HostMessage, type Role, type Setup } from './protocol.ts';
+import { type Server, startServer, withDigest } from './server.ts';
+
+/** How long edited files wait for a quiet moment. A restart is safe, like a deploy, but repeats the calls in flight. */
+const GRACE = 10_000;
+const FIRST_GUEST_TIMEOUT = 10_000;
+const ELSEWHERE = 'Use --state DIR to work beside it.';
+
+interface Guest {
+  send(message: HostMessage): void;
+  /** Set once it is admitted. */
+  role?: Role;
+}
+
+/** Keeps one server up for as long as a guest or a kept run needs it, then ends the process. Gives the doorkeeper. */
+export function openHouse(state: string) {
+  const guests = new Set<Guest>();
+  const inTurn = pLimit(1);
+  let kept: string[] = [];
+  let server: Server | undefined;
+  let nextLook = setTimeout(() => void inTurn(closeIfIdle), FIRST_GUEST_TIMEOUT);
+
+  const admitted = () => [...guests].filter((guest) => guest.role);
+  const ready = ({ url, token }: Server) => ({ type: 'ready', url, token }) as const;
+
+  function log(text: string) {
+    console.error(text);
+    for (const guest of admitted()) guest.send({ type: 'log', text });
+  }
+
+  /** When the new setup does not start, as on a taken port, the old one comes back for those who were using it. */
+  async function load(setup: Loaded) {
+    const previous = server;
+    server = undefined;
+    await previous?.close();
+    try {
+      server = await startServer(state, setup, log);
+    } catch (error) {
+      if (previous) server = await startServer(state, previous.loaded, log);
+      throw error;
+    } finally {
+      if (server) for (const guest of admitted()) guest.send(ready(server));
+    }
+  }
+
+  /** Makes the server fit the guest, or says what it is waiting for. */
+  async function prepare(guest: Guest, role: Role, setup: Setup, waited: number): Promise<string | void> {
+    if (server && role === 'look') return;
+    const wanted = withDigest(setup);
+    if (!server) return load(wanted);
+
+    const { loaded } = server;
+    const others = admitted().filter((other) => other !== guest);
+    const besideDev = others.some((other) => other.role === 'dev');
+    const change = changeFor(role, wanted, loaded, besideDev);
+    if (change === 'none') return;
+    if (besideDev && change !== 'files') {
+      throw new Fault(`\`edaha dev\` holds ${state} with ${describeLoaded(change, loaded)}. ${ELSEWHERE}`, 'conflict');
+    }
+
+    const working = (await server.activeRuns()).some((run) => run.status === 'running');
+    if (change === 'files' || change === 'port') {
+      if (!working || waited > GRACE) return load({ ...wanted, vars: loaded.vars, port: wanted.port || loaded.port });
+      return `The server restarts for the new ${change} when its runs end, or in ${GRACE / 1000} s. They will go on.`;
+    }
+    if (!working && !others.some((other) => other.role === 'run')) return load(wanted);
+    return `Waiting for the runs in ${state} to end, as they use ${describeLoaded(change, loaded)}. ${ELSEWHERE}`;
+  }
+
+  async function admit(guest: Guest, role: Role, setup: Setup) {
+    const arrival = Date.now();
+    let told: string | undefined;
+    while (guests.has(guest)) {
+      const wait = await inTurn(async () => {
+        const reason = await prepare(guest, role, setup, Date.now() - arrival);
+        if (reason || guest.role) return reason;
+        guest.role = role;
+        return guest.send(ready(server!));
+      });
+      if (!wait) return;
+      if (wait !== told) guest.send({ type: 'notice', text: (told = wait) });
+      await pause(250);
+    }
+  }
+
+  function refuse(guest: Guest, error: unknown) {
+    // `dev` outlives a file that cannot be read, as in the middle of a save.
+    if (guest.role && server) return guest.send({ type: 'notice', text: messageOf(error) });
+    guest.send({ type: 'refused', message: messageOf(error), code: isFault(error) ? error.code : 'unavailable' });
+  }
+
+  async function closeIfIdle() {
+    clearTimeout(nextLook);
+    if (guests.size > 0) return;
+    kept = (await server?.unfinished(kept)) ?? [];
+    if (guests.size > 0 || kept.length > 0) {
+      nextLook = setTimeout(() => void inTurn(closeIfIdle), 1000);
+      return;
+    }
+    await server?.close();
+    process.exit(0);
+  }
+
+  /** The last to leave in good order hands over whatever is still going, such as runs woken after a crash. */
+  async function seeOff(guest: Guest) {
+    guests.delete(guest);
+    if (guests.size > 0) return;
+    const active = (await server?.activeRuns().catch(() => [])) ?? [];
+    kept = [...new Set([...kept, ...active.map((run) => run.id)])];
+    await closeIfIdle();
+    guest.send({ type: 'staying', runs: kept });
+  }
+
+  return (socket: Socket) => {
+    const guest: Guest = {
+      send: converse<GuestMessage, HostMessage>(socket, (message) => {
+        if (message.type === 'join') admit(guest, message.role, message.setup).catch((error) => refuse(guest, error));
+        else if (message.type === 'keep') void inTurn(() => kept.push(message.id));
+        else void inTurn(() => seeOff(guest)).finally(() => socket.end());
+      }),
+    };
+    guests.add(guest);
+    socket.once('close', () => guests.delete(guest) && void inTurn(closeIfIdle));
+  };
+}
