@@ -197,7 +197,7 @@ describe('what is no feed', () => {
     }
   });
 
-  test('a damaged feed gives items or a Fault', () => {
+  test('a damaged feed gives items or a Fault', async () => {
     const damage = fc.constantFrom('<', '>', '"', '&', '</item>', '<![CDATA[', '<!--', '<__proto__>', '<a b="', '\0');
     const survives = (feed, at, piece) => {
       try {
@@ -206,7 +206,9 @@ describe('what is no feed', () => {
         return isFault(error);
       }
     };
-    const cases = fc.sample(fc.tuple(fc.constantFrom(...feeds), fc.nat(200), damage), { seed: 1, numRuns: 1000 });
-    expect(cases.filter((values) => !survives(...values))).toEqual([]);
+    const property = fc.asyncProperty(fc.constantFrom(...feeds), fc.nat(200), damage, async (...values) => {
+      expect(survives(...values)).toBe(true);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 1000 });
   });
 });
