@@ -28,6 +28,8 @@ function installNode(link) {
   const env = { ...process.env, CONDA_PKGS_DIRS: join(folder, 'packages') };
   const { status } = spawnSync('micromamba', args, { env, stdio: ['ignore', 2, 2] });
   rmSync(env.CONDA_PKGS_DIRS, { recursive: true, force: true });
+  // A link whose installation has been cleared away.
+  if (!existsSync(link)) rmSync(link, { force: true });
   try {
     if (status === 0) return symlinkSync(prefix, link, 'junction');
   } catch (error) {

@@ -1,6 +1,7 @@
 import { Fault, messageOf } from '../errors.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import type { Fields } from '../library/definition.ts';
+import { suggestion } from '../library/nearest.ts';
 
 const typeOf = (value: Json) => (Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value);
 
@@ -50,7 +51,7 @@ export function readInputs(pairs: string[], fields: Fields): JsonObject {
     const [, name, text = ''] = /^([^=]+)=(.*)$/s.exec(pair) ?? [];
     if (!name) throw new Fault(`--input takes NAME=VALUE, not "${pair}".`);
     if (names.length > 0 && !names.includes(name)) {
-      throw new Fault(`There is no input "${name}". The inputs are ${names.join(', ')}.`);
+      throw new Fault(`There is no input "${name}". ${suggestion(name, names)}`);
     }
     const value = readValue(name, text, names.length > 0 ? fields[name]! : {});
     const earlier = input.get(name);

@@ -39,7 +39,8 @@ export function remoteRoster({ agents, skills }: Listing): Roster {
 }
 
 /** Spaces or a script that has none make a sentence. Anything else, or anything close to a name, was meant as one. */
-const isSentence = (text: string, names: string[]) => /[^!-~]/.test(text.trim()) && !nearest(text, names);
+const isSentence = (text: string, names: string[]) =>
+  /[^!-~]/.test(text.trim()) && !nearest(text.normalize('NFKC'), names);
 
 /** `AGENT [PROMPT]`, `/skill [ARGUMENTS]` quoted or not, or a prompt alone, which goes to `main`. */
 export function chooseRoot(args: string[], roster: Roster): { agent: string; prompt: string; fields: Fields } {
