@@ -22,8 +22,11 @@ export const escapeLabel = (text: string) => text.replace(SIGNIFICANT, '\\$&').r
 
 /** A bare link runs to the next space, backslashes included. So one that would hold any is closed off in `<>`. */
 function escapeWord(word: string): string {
-  if (escapeLabel(word) === word) return word;
-  const link = linkAtStart(word);
+  // Underscores after a letter open no emphasis.
+  const telling = word.replace(/(?<=[a-z\d])_+(?=[a-z\d(-])/gi, '');
+  if (escapeLabel(telling) === telling) return word;
+  // Ends before what cleaning would take for an image or a definition.
+  const link = linkAtStart(word.replace(/(?:!\[|\]:).*/s, ''));
   const rest = escapeLabel(word.slice(link.length)).replace(/(?<=https?):|(?<=www)\./gi, '\\$&');
   return link ? `<${link}>${rest}` : rest;
 }

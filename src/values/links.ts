@@ -43,7 +43,7 @@ const unescaped = (text: string) =>
 
 function linksInText(text: string): string[] {
   // A field that holds a link and nothing else needs no guess at where it ends.
-  if (/^https?:\/\/[!#-+\--;=?-[\]-~]+$/i.test(text)) return [text];
+  if (/^https?:\/\/(?:(?!,http)[!#-;=?-[\]-~]){1,8000}$/i.test(text)) return [text];
   const plain = unescaped(text);
   return Array.from(plain.matchAll(LINKS), ({ 0: link, index }) => {
     const closed =

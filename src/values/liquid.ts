@@ -1,74 +1,12 @@
-import {
-  analyzeSync,
-  Context,
-  defaultOperators,
-  filters,
-  Liquid,
-  LiquidError,
-  Output,
-  toValueSync,
-  TypeGuards,
-  Value,
-  type Template,
-} from 'liquidjs';
+import { analyzeSync, LiquidError, Output, ParseError, toValueSync, TypeGuards, Value, type Template } from 'liquidjs';
 import { Fault, isFault, messageOf } from '../errors.ts';
+import { boundedContext, engine } from './liquid-engine.ts';
 import { createMemo } from './memo.ts';
 import { unknownName, type Scope } from './names.ts';
-import { CapturePieces, Collector, Pieces, Printed, printed, type Piece } from './pieces.ts';
+import { Collector, type Piece } from './pieces.ts';
 
 const MAX_CHARACTERS = 200_000;
 const MAX_TAGS = 2000;
-const MAX_STEPS = 1_000_000;
-/** Characters and list items that filters, ranges and captures may make in all. */
-const MAX_WORK = 10_000_000;
-
-function createEngine(): Liquid {
-  const liquid = new Liquid({
-    templates: {},
-    strictFilters: true,
-    memoryLimit: MAX_WORK,
-    locale: 'en-US',
-    timezoneOffset: 0,
-    outputEscape: (value: unknown) => new Printed(value) as unknown as string,
-    operators: { ...defaultOperators, contains: countedContains },
-  });
-  for (const tag of ['include', 'render', 'layout', 'block', 'tablerow']) delete liquid.tags[tag];
-  delete liquid.filters.raw;
-  liquid.registerTag('capture', CapturePieces);
-  liquid.registerFilter('markdown', (value) => new Pieces([{ kind: 'markdown', text: printed(value) }]));
-  // Authors escape by habit. Whatever is printed is escaped for its place, so these must not do it a second time.
-  for (const name of ['escape', 'escape_once']) liquid.registerFilter(name, (value: unknown) => value);
-  wrapFilter(liquid, 'url_encode', (text) => new Pieces([{ kind: 'percent-encoded', text: printed(text) }]));
-  // A list pushed onto itself doubles at no cost, until something prints it.
-  for (const name of ['push', 'unshift']) {
-    wrapFilter(liquid, name, (list, context, [item]) => {
-      if (Array.isArray(item)) context.memoryLimit.use(printed(item).length);
-      return list;
-    });
-  }
-  return liquid;
-}
-
-function wrapFilter(
-  liquid: Liquid,
-  name: string,
-  after: (result: unknown, context: Context, args: unknown[]) => unknown,
-) {
-  const filter = filters[name];
-  if (typeof filter !== 'function') throw new Error(`liquidjs has no filter ${name}`);
-  liquid.registerFilter(name, function (value: unknown, ...args: unknown[]) {
-    return after(toValueSync(filter.call(this, value, ...args)), this.context, args);
-  });
-}
-
-/** Searching a long text or list counts as many steps. */
-function countedContains(within: unknown, sought: unknown, context: Context): boolean {
-  const length = typeof within === 'string' || Array.isArray(within) ? within.length : 0;
-  for (let left = length; left > 1000; left -= 1000) context.renderLimit.check();
-  return Boolean(defaultOperators.contains?.(within, sought, context));
-}
-
-let engine: Liquid | undefined;
 
 interface Parsed {
   templates: Template[];
@@ -93,8 +31,11 @@ export const parse = (source: string): Parsed =>
   parsed(source, () => {
     requireModestSize(source);
     try {
-      const templates = (engine ??= createEngine()).parse(source);
-      exposeQuotedExpressions(templates, engine);
+      const templates = engine().parse(source);
+      for (const value of valuesIn(templates)) {
+        requireOneExpression(value);
+        exposeQuotedExpressions(value);
+      }
       const { globals, locals } = analyzeSync(templates, { partials: false });
       const isOneExpression = templates.length === 1 && templates[0] instanceof Output;
       return { templates, names: Object.keys(globals), locals: Object.keys(locals), isOneExpression };
@@ -103,17 +44,29 @@ export const parse = (source: string): Parsed =>
     }
   });
 
-/** `where_exp: "a", "a.score > least"` reads `least` from within a string. As a spare argument, analysis sees it. */
-function exposeQuotedExpressions(templates: Template[], liquid: Liquid): void {
+function* valuesIn(templates: Template[]): Generator<Value> {
   for (const template of templates) {
-    const used = [...(template.arguments?.() ?? [])].flatMap((value) => (value instanceof Value ? value.filters : []));
-    for (const { args } of used.filter(({ name }) => name.endsWith('_exp'))) {
-      const [item, expression] = args.map((arg) => (TypeGuards.isQuotedToken(arg) ? arg.content : undefined));
-      if (!item || !expression) continue;
-      const read = new Value(expression, liquid).initial.postfix.filter(TypeGuards.isPropertyAccessToken);
-      args.push(...read.filter(({ props }) => props[0]?.getText() !== item));
-    }
-    if (template.children) exposeQuotedExpressions(toValueSync(template.children(false, true)), liquid);
+    for (const argument of template.arguments?.() ?? []) if (argument instanceof Value) yield argument;
+    if (template.children) yield* valuesIn(toValueSync(template.children(false, true)));
+  }
+}
+
+/** Liquid reads `a is b` as `a`, and `a >` as false, without a word. */
+function requireOneExpression({ initial: { postfix } }: Value): void {
+  const joints = postfix.filter((token) => TypeGuards.isOperatorToken(token) && token.operator !== 'not');
+  const operands = postfix.filter((token) => !TypeGuards.isOperatorToken(token));
+  const [first] = postfix;
+  if (!first || operands.length === joints.length + 1) return;
+  throw new ParseError(new Error('expected values joined by ==, !=, <, <=, >, >=, contains, "and" or "or"'), first);
+}
+
+/** `where_exp: "a", "a.score > least"` reads `least` from within a string. As a spare argument, analysis sees it. */
+function exposeQuotedExpressions(value: Value): void {
+  for (const { args } of value.filters.filter(({ name }) => name.endsWith('_exp'))) {
+    const [item, expression] = args.map((arg) => (TypeGuards.isQuotedToken(arg) ? arg.content : undefined));
+    if (!item || !expression) continue;
+    const read = new Value(expression, engine()).initial.postfix.filter(TypeGuards.isPropertyAccessToken);
+    args.push(...read.filter(({ props }) => props[0]?.getText() !== item));
   }
 }
 
@@ -122,17 +75,9 @@ export function render(source: string, scope: Scope): Piece[] {
   const unknown = names.find((name) => !Object.hasOwn(scope, name));
   if (unknown !== undefined) throw unknownName(unknown, scope);
 
-  const liquid = (engine ??= createEngine());
-  // A copy, as `increment` writes to it.
-  const context = new Context({ ...scope }, liquid.options, { sync: true }, { liquid });
-  // Liquid checks this limit before each tag and each turn of a loop. Its own reads the clock, which Workers freeze.
-  let steps = 0;
-  context.renderLimit.check = () => {
-    if (++steps > MAX_STEPS) throw new Fault('it takes more than a million steps; loop over fewer items', 'too_large');
-  };
   const collector = new Collector();
   try {
-    toValueSync(liquid.renderer.renderTemplates(templates, context, collector));
+    toValueSync(engine().renderer.renderTemplates(templates, boundedContext(scope), collector));
   } catch (error) {
     throw faultOf(error);
   }
@@ -141,7 +86,10 @@ export function render(source: string, scope: Scope): Piece[] {
 
 const PLAINER: [RegExp, string][] = [
   [/, line:\d+, col:\d+$/, ''],
-  [/^memory alloc limit exceeded/, 'its filters, ranges and captures make more than 10 million characters or items'],
+  [
+    /^memory alloc limit exceeded/,
+    'its filters and captures make more than 10 million characters, or its ranges a million numbers',
+  ],
   [/^undefined filter: raw$/, 'there is no raw filter; to admit Markdown, use "| markdown"'],
   [/^undefined filter:/, 'unknown filter'],
 ];

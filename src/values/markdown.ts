@@ -34,7 +34,8 @@ export function cleanMarkdown(markdown: string): string {
   // A change can turn what was code into prose, so it is read again until nothing changes.
   let text = markdown;
   for (let pass = 0; pass < MAX_PASSES; pass++) {
-    const cleaned = mapProse(text, disarm);
+    // Renderers with and without tables differ on what is code.
+    const cleaned = mapProse(mapProse(text, disarm), disarm, { tables: false });
     if (cleaned === text) return text;
     text = cleaned;
   }

@@ -38,13 +38,6 @@ export function kindOf(value: Json): string {
   return typeof value === 'string' ? 'text' : `a ${typeof value}`;
 }
 
-/** Refuses a field that no item has, as it is most likely misspelt. Items that failed prove nothing. */
-export function requireField(items: Json[], field: string, place: string): void {
-  if (field === 'error' || items.some((item) => fieldOf(item, field) !== undefined)) return;
-  const sound = items.filter((item) => childOf(item, 'error') === undefined);
-  if (sound.length) throw new Fault(`${place}: no item has the field "${field}". Fields: ${listed(fieldsOf(sound))}.`);
-}
-
 function childOf(value: Json | undefined, key: string): Json | undefined {
   if (Array.isArray(value)) return /^\d+$/.test(key) ? value[Number(key)] : undefined;
   return isObject(value) && Object.hasOwn(value, key) ? value[key] : undefined;

@@ -1,4 +1,4 @@
-import { CaptureTag, Drop, toValue, type Context, type Emitter } from 'liquidjs';
+import { Drop, toValue, type Emitter } from 'liquidjs';
 import { Fault } from '../errors.ts';
 
 const MAX_OUTPUT_CHARACTERS = 16_000_000;
@@ -62,16 +62,5 @@ export class Collector implements Emitter {
         throw new Fault('it writes more than 16 million characters or a million pieces; use fewer items', 'too_large');
       }
     }
-  }
-}
-
-/** Liquid's own `capture` keeps a string, which would be escaped again when printed. */
-export class CapturePieces extends CaptureTag {
-  override *render(context: Context): Generator<unknown, void, string> {
-    const collector = new Collector();
-    yield this.liquid.renderer.renderTemplates(this.templates, context, collector);
-    const text = plainText(collector.pieces);
-    context.memoryLimit.use(text.length + collector.pieces.length);
-    Object.assign(context.bottom(), { [this.variable]: new Pieces(collector.pieces, text) });
   }
 }

@@ -16,7 +16,7 @@ import { openFenceOf } from './prose.ts';
 /** Stands for a value in the outline, the template's own text. So no value has a say in where it, or another, lands. */
 const SLOT = '\0';
 /** Indentation, and the marks of quotes and lists. */
-const MARGIN = /^(?:[ \t>]|(?:[-+*]|\d{1,9}[.)]|\0\.)[ \t])*/;
+const MARGIN = /^(?:[ \t>]|(?:[-+*]|\d{1,9}[.)])[ \t])*/;
 const CODE_SPAN = /(?<!`)(?<ticks>`+)(?<code>[^`].{0,999}?)(?<!`)\k<ticks>(?!`)/;
 const PLACES = new RegExp(
   [
@@ -42,7 +42,8 @@ export function reportFrom(pieces: Piece[]): string {
   let outline = '';
   let previous: Piece | undefined;
   for (const piece of pieces) {
-    if (piece.kind === 'literal') {
+    // A count needs no escaping, and may number a list.
+    if (piece.kind === 'literal' || (typeof piece.value === 'number' && /^\d+$/.test(piece.text))) {
       outline += piece.text.replaceAll(SLOT, '\uFFFD');
       if (piece.text) previous = undefined;
     } else if (previous?.kind === 'value' && piece.kind === 'value') {
@@ -58,7 +59,7 @@ export function reportFrom(pieces: Piece[]): string {
 }
 
 const marginOf = (line: string) => MARGIN.exec(line)?.[0] ?? '';
-const continuing = (margin: string) => margin.replaceAll(SLOT, '1').replace(/[^\t>]/g, ' ');
+const continuing = (margin: string) => margin.replace(/[^\t>]/g, ' ');
 const fillPlain = (outline: string, next: Next, change = oneLine) =>
   outline.replaceAll(SLOT, () => change(next().text));
 
@@ -85,19 +86,18 @@ function fillBlocks(lines: string[], next: Next): string {
 }
 
 function fillLine(line: string, margin: string, next: Next): string {
-  const start = fillPlain(margin, next, escapeText);
   const rest = line.slice(margin.length);
   if (rest.trimEnd() === SLOT)
-    return start + blockOf(next()).replaceAll('\n', `\n${continuing(start)}`) + rest.slice(1);
+    return margin + blockOf(next()).replaceAll('\n', `\n${continuing(margin)}`) + rest.slice(1);
 
   const [, name, target] = /^\[([^[\]]+)\]: *(\S+)\s*$/.exec(rest) ?? [];
   if (name && target) {
     const label = fillPlain(name, next, (text) => escapeLabel(oneLine(text)));
     const url = fillUrl(target, next);
-    return `${start}[${label}]: ${destinationOf(url) ?? escapeText(url)}`;
+    return `${margin}[${label}]: ${destinationOf(url) ?? escapeText(url)}`;
   }
   const filled = fillInline(rest, PLACES, line.includes('|'), next);
-  return start + (rest.startsWith(SLOT) ? escapeLineStart(filled) : filled);
+  return margin + (rest.startsWith(SLOT) ? escapeLineStart(filled) : filled);
 }
 
 /** A value on a line of its own keeps its line breaks. */

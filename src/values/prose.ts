@@ -10,7 +10,10 @@ function createParser() {
 
 let parser: ReturnType<typeof createParser> | undefined;
 
-const tokensOf = (markdown: string) => (parser ??= createParser()).parse(markdown, {});
+function tokensOf(markdown: string, tables = true) {
+  parser ??= createParser();
+  return (tables ? parser.enable('table') : parser.disable('table')).parse(markdown, {});
+}
 
 /** The fence that the text leaves open, which would swallow whatever follows. */
 export function openFenceOf(markdown: string): string | undefined {
@@ -58,11 +61,11 @@ function endOfSpan(block: string, from: number, ticks: string): number | undefin
 }
 
 /** Applies `change` to each stretch of Markdown outside code blocks and code spans, and keeps the rest as it is. */
-export function mapProse(markdown: string, change: (prose: string) => string): string {
+export function mapProse(markdown: string, change: (prose: string) => string, { tables = true } = {}): string {
   if (!/`|~~~| {4}|\t/.test(markdown)) return change(markdown);
   const lines = markdown.split(/(?<=\n|\r(?!\n))/);
   const starts = new Map([[0, 'prose']]);
-  for (const { type, map } of tokensOf(markdown)) {
+  for (const { type, map } of tokensOf(markdown, tables)) {
     if (
       !map ||
       !['fence', 'code_block', 'tr_open', 'paragraph_open', 'heading_open', 'reference_definition'].includes(type)
@@ -74,7 +77,8 @@ export function mapProse(markdown: string, change: (prose: string) => string): s
   return blocks
     .map(([start, type], place) => {
       const block = lines.slice(start, blocks[place + 1]?.[0]).join('');
-      if (type === 'fence' || type === 'code_block') return block;
+      // Indented code on the line of a list's mark is a paragraph to some renderers.
+      if (type === 'fence' || (type === 'code_block' && /^[> ]*(?: {4}|\t)/.test(block))) return block;
       return type === 'reference_definition' ? change(block) : mapBetweenSpans(block, type === 'tr_open', change);
     })
     .join('');
