@@ -94,7 +94,7 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
   const granted = grant(source, key, asked, { ...settings, disallowedTools }, around.tools);
   const comesByOmission = (tool: string) => byOmission && !named.some((one) => one.tool === tool);
 
-  if (byOmission && !source.problems.some(({ message }) => message.includes('Did you mean "tools"'))) {
+  if (byOmission && source.problems.every(({ severity }) => severity !== 'error')) {
     source.warn(
       [key],
       'No tools are listed, so it gets the workspace tools, Skill, WebSearch, WebFetch for addresses it has seen and, as a root, Agent. List those it needs, or write "tools: []".',

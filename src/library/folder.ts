@@ -7,9 +7,7 @@ import { withImports } from './instructions.ts';
 import { isMarkdown, isSkillFile } from './layout.ts';
 
 /** The kinds of file that a skill may bundle. The `rules` of wrangler.toml ship the same. */
-export const BUNDLED_EXTENSIONS = 'md markdown txt json yaml yml toml csv tsv xml html css svg sql sh py js ts'.split(
-  ' ',
-);
+const BUNDLED_EXTENSIONS = 'md markdown txt json yaml yml toml csv tsv xml html css svg sql sh py js ts'.split(' ');
 
 const CLAUDE_ROOMS = ['agents', 'skills', 'commands'];
 const CLAUDE_ENTRIES = new Set([...CLAUDE_ROOMS, 'rules', 'CLAUDE.md']);
@@ -18,9 +16,10 @@ const LARGEST_FILE = 4 * 2 ** 20;
 const isSkipped = (name: string) => name === 'node_modules' || (name.startsWith('.') && name !== '.claude');
 const isBundled = (name: string) => BUNDLED_EXTENSIONS.some((extension) => name.endsWith(`.${extension}`));
 
+const isTooLarge = (path: string) => statSync(path).size > LARGEST_FILE;
+
 function readText(path: string): string {
-  if (statSync(path).size > LARGEST_FILE)
-    throw new Fault(`${path} is over 4 MB. Move it out of the agents folder.`, 'too_large');
+  if (isTooLarge(path)) throw new Fault(`${path} is over 4 MB. Move it out of the agents folder.`, 'too_large');
   const bytes = readFileSync(path);
   return new TextDecoder(sniffEncoding(bytes, { xml: true, defaultEncoding: 'UTF-8' })).decode(bytes);
 }
@@ -36,7 +35,8 @@ export function libraryFolder(dir: string): string {
 function projectInstructions(project: string): string | undefined {
   const read = (file: string) => {
     const path = join(project, file);
-    return !file.startsWith('..') && existsSync(path) && statSync(path).isFile() ? readText(path) : undefined;
+    const isText = existsSync(path) && statSync(path).isFile() && /\.(md|markdown|txt)$/.test(realpathSync(path));
+    return isText && !file.startsWith('..') ? readText(path) : undefined;
   };
   const text = read('CLAUDE.md');
   return text && withImports('CLAUDE.md', text, read);
@@ -52,8 +52,10 @@ export function readFolder(dir: string): Map<string, string> {
 
   function walk(folder: string, prefix: string, inSkill: boolean): void {
     const real = realpathSync(folder);
-    if (visited.has(real)) return;
-    visited.add(real);
+    // Each folder is read once, except that teams may share a skill.
+    const visit = prefix.includes('skills/') ? `${prefix.split('/')[0]} ${real}` : real;
+    if (visited.has(visit)) return;
+    visited.add(visit);
     const entries = readdirSync(folder, { withFileTypes: true }).filter(
       ({ name }) =>
         !isSkipped(name) && (basename(folder) !== '.claude' || CLAUDE_ENTRIES.has(name) || isMarkdown(name)),
@@ -69,7 +71,8 @@ export function readFolder(dir: string): Map<string, string> {
       // as a key, would pass it to a model.
       const wanted = (name: string) => isMarkdown(name) || (bundles && isBundled(name));
       if (kind.isFile() && wanted(entry.name) && (!isLink || isMarkdown(target) || target.startsWith(real + sep))) {
-        files.set(prefix + entry.name, readText(path));
+        const isLeftOut = bundles && !isSkillFile(path) && isTooLarge(path);
+        files.set(prefix + entry.name, isLeftOut ? 'This file is over 4 MB, so it was not loaded.' : readText(path));
       } else if (kind.isDirectory() && !isLink) walk(path, `${prefix}${entry.name}/`, bundles);
       else if (kind.isDirectory() && !(real + sep).startsWith(join(target, sep)))
         linked.push([path, `${prefix}${entry.name}/`, false]);

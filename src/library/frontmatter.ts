@@ -19,7 +19,7 @@ const FENCE = /^[-–—]{3,}\s*$/;
 const KEY = /^([A-Za-z][\w-]*)\s*[:：]/;
 const PROSE_KEY = /^(description|when_to_use|argument-hint):[ \t]*(.*)$/;
 /** The labels of the sample dialogues that descriptions hold. */
-const DIALOGUE = /^([A-Z].*|user|assistant|context|commentary|example)$/;
+const PROSE_LABEL = /^(user|assistant|agent|context|commentary|example|input|output)$/i;
 
 /** Splits text with `\n` line ends. A file with no frontmatter is all body. */
 export function readFrontmatter(text: string): Frontmatter {
@@ -46,8 +46,8 @@ export function readFrontmatter(text: string): Frontmatter {
 
   // Blank lines stand for what comes before, so that the parser counts lines as the file does.
   const head = lines.slice(0, close).fill('', 0, open + 1);
-  const first = parseYaml(quoteProse(head, false));
-  const parsed = first.failure ? parseYaml(quoteProse(head.map(untabbed), true)) : first;
+  let parsed = parseYaml(quoteProse(head, false));
+  for (const greedy of [false, true]) if (parsed.failure) parsed = parseYaml(quoteProse(head.map(untabbed), greedy));
   const start = lines.findIndex((line, at) => at > close && line.trim());
   const body = start < 0 ? '' : lines.slice(start).join('\n').trimEnd();
   return { ...parsed, body, bodyLine: Math.max(start, close) + 1 };
@@ -96,7 +96,7 @@ function quoteProse(lines: string[], greedy: boolean): string {
   const quoted = lines.map((line) => line.replace(/^([\w-]+): +\*\s*$/, '$1: "*"'));
   for (let at = 0; at < lines.length; at++) {
     const [, key, value = ''] = PROSE_KEY.exec(lines[at] ?? '') ?? [];
-    if (!key || (!greedy && /^(["'|>]|$)/.test(value))) continue;
+    if (!key || (!greedy && /^\s*["'|>]/.test(value || (lines[at + 1] ?? '')))) continue;
     const end = endOfProse(lines, at, greedy);
     const prose = [value.replace(/^[|>][-+]?\s*$/, ''), ...lines.slice(at + 1, end)].map((line) => line.trimEnd());
     const folded = prose
@@ -110,21 +110,23 @@ function quoteProse(lines: string[], greedy: boolean): string {
   return quoted.join('\n');
 }
 
+function endsProse(key: string, inExample: boolean, greedy: boolean): boolean {
+  if (inExample) return (ALL_KEYS.has(key) && !PROSE_LABEL.test(key)) || nearest(key, ['tools']) !== undefined;
+  if (ALL_KEYS.has(key)) return true;
+  if (PROSE_LABEL.test(key)) return false;
+  // A slip such as `tool:` must be reported, and not be lost in the description.
+  return nearest(key, ALL_KEYS) !== undefined || (!greedy && /^[a-z]/.test(key));
+}
+
 function endOfProse(lines: string[], start: number, greedy: boolean): number {
   let inExample = false;
   let end = start + 1;
   for (const [at, line] of lines.entries().drop(start)) {
-    const key = at > start ? KEY.exec(line)?.[1] : undefined;
-    if (key && (DIALOGUE.test(key) || inExample ? endsDialogue(key, inExample) : !greedy || nearest(key, ALL_KEYS)))
-      break;
+    const key = at > start && KEY.exec(line)?.[1];
+    if (key && endsProse(key, inExample, greedy)) break;
     if (line.includes('example>')) inExample = line.lastIndexOf('<example>') > line.lastIndexOf('</example>');
     // Comments that only lead up to the next key are not prose.
     if (!/^\s*(#|$)/.test(line)) end = at + 1;
   }
   return end;
 }
-
-/** `Tools:` is a slip that must be reported, where `Context:` and `Output:` are prose. */
-const endsDialogue = (key: string, inExample: boolean): boolean =>
-  (ALL_KEYS.has(key) && !(inExample && ['context', 'agent', 'input', 'output'].includes(key))) ||
-  nearest(key, ['tools', 'disallowedTools', 'model', 'permissionMode']) !== undefined;

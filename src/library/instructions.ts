@@ -26,9 +26,9 @@ export function withImports(
 
 /** Gives the CLAUDE.md text for a file: that of its folder and of those above it. */
 export function instructionFinder({ instructions }: Layout, files: Map<string, string>) {
-  const texts = instructions.map(({ source: { file, body }, folder }) => ({
+  const texts = instructions.map(({ file, text, folder }) => ({
     folder,
-    text: withImports(file, body, (path) => files.get(path))
+    text: withImports(file, text, (path) => files.get(path))
       .replaceAll(CODE_OR_COMMENT, '$1')
       .trim(),
   }));

@@ -20,7 +20,7 @@ export interface Layout {
   agents: Placed[];
   skills: PlacedSkill[];
   /** CLAUDE.md files and rules, the outermost first, each with the folder that it governs. */
-  instructions: { source: Source; folder: string }[];
+  instructions: { file: string; text: string; folder: string }[];
   notes: Placed[];
 }
 
@@ -53,9 +53,9 @@ function looksLikeAgent({ file, data, failure, text }: Source): boolean {
   return has('name', 'description', 'tools', 'model', 'steps') || (failure !== undefined && text.includes('\0'));
 }
 
-function teamFinder(agentFiles: string[]): (path: string) => string {
-  const isOneTeam = agentFiles.some((file) => !foldersOf(file).length);
-  const rooms = agentFiles.map(roomOf).filter(({ room }) => room === 'agents');
+function teamFinder(agents: Source[]): (path: string) => string {
+  const isOneTeam = agents.some(({ file, failure }) => !failure && !foldersOf(file).length);
+  const rooms = agents.map(({ file }) => roomOf(file)).filter(({ room }) => room === 'agents');
   const homes = [...new Set(rooms.map(({ home }) => home))].toSorted((a, b) => b.length - a.length);
   return (path) => {
     if (isOneTeam) return '';
@@ -87,7 +87,7 @@ export function layOut(files: Map<string, string>): Layout {
       layout.skills.push({ ...placed, stem: basename(dirname(file)), command: false, files: {} });
     } else if (basename(file) === 'CLAUDE.md') {
       const governed = room === 'agents' && !below.length ? home : foldersOf(file).join('/');
-      layout.instructions.push({ source, folder: governed });
+      layout.instructions.push({ file, text, folder: governed });
     } else if (
       room === 'commands' &&
       !PAPERWORK.test(placed.stem) &&
@@ -96,13 +96,14 @@ export function layOut(files: Map<string, string>): Layout {
       layout.skills.push({ ...placed, stem: [...below, placed.stem].join(':'), command: true, files: {} });
     } else if (room === 'rules' && !('name' in source.data)) {
       // A rule with `paths` is for a repository's files, and a run has none.
-      if (!('paths' in source.data || PAPERWORK.test(placed.stem))) layout.instructions.push({ source, folder: home });
+      if (!('paths' in source.data || PAPERWORK.test(placed.stem)))
+        layout.instructions.push({ file, text: source.body, folder: home });
     } else {
       (room !== 'skills' && looksLikeAgent(source) ? layout.agents : layout.notes).push(placed);
     }
   }
 
-  const teamOf = teamFinder(layout.agents.map(({ source }) => source.file));
+  const teamOf = teamFinder(layout.agents.map(({ source }) => source));
   for (const placed of [...layout.agents, ...layout.skills, ...layout.notes]) placed.team = teamOf(placed.source.file);
   for (const skill of layout.skills.filter(({ command }) => !command)) {
     skill.files = Object.fromEntries(bundles.get(dirname(skill.source.file)) ?? []);

@@ -1,6 +1,9 @@
 // The checks that need more than one file.
 import { isObject } from '../json.ts';
-import type { Agent, Skill } from './definition.ts';
+import type { Agent, Library } from './definition.ts';
+import { shortName } from './names.ts';
+import { someOf } from './nearest.ts';
+import { skillsFor } from './reach.ts';
 import { checkInput } from './settings.ts';
 import { delegates } from './skill.ts';
 import type { Source } from './source.ts';
@@ -8,6 +11,7 @@ import { reachesTeam } from './static-tree.ts';
 import type { Step } from './steps.ts';
 
 const DEEPEST = 5;
+const SKILL_MENTION = /(?<=(?<![\w./])\/|`)[\w-]+|[\w-]+(?= skill\b)/g;
 
 export function checkChildInputs(source: Source, steps: Step[], agents: Map<string, Agent>): void {
   for (const { call, place } of steps) {
@@ -17,23 +21,43 @@ export function checkChildInputs(source: Source, steps: Step[], agents: Map<stri
   }
 }
 
-/** Drops the preloaded skills that only a person may invoke, and warns of those that the agent cannot follow. */
-export function checkPreloadedSkills(source: Source, agent: Agent, skills: Map<string, Skill>): void {
-  for (const skill of agent.preloadedSkills.flatMap((name) => skills.get(name) ?? [])) {
-    if (!skill.modelInvocable) {
-      agent.preloadedSkills = agent.preloadedSkills.filter((name) => name !== skill.name);
-      source.warn(
-        ['skills'],
-        `Skill "${skill.name}" is not preloaded, as it sets "disable-model-invocation". Remove that, or the name here.`,
-      );
-    } else if (delegates(skill) && (agent.delegatesOnlyAsRoot || !agent.tools.includes('Agent'))) {
-      const when = agent.delegatesOnlyAsRoot ? ' unless it is the root' : '';
-      source.warn(
-        ['skills'],
-        `Skill "${skill.name}" delegates, but this agent cannot${when}. Give it the Agent tool, or it will do that work itself.`,
-      );
-    }
+/** Drops the preloaded skills that only a person may invoke, and warns of the skills that the agent cannot follow. */
+export function checkSkillUse(source: Source, agent: Agent, library: Library): void {
+  const preloaded = agent.preloadedSkills.flatMap((name) => library.skills.get(name) ?? []);
+  for (const { name } of preloaded.filter(({ modelInvocable }) => !modelInvocable)) {
+    agent.preloadedSkills = agent.preloadedSkills.filter((other) => other !== name);
+    source.warn(
+      ['skills'],
+      `Skill "${name}" is not preloaded, as it sets "disable-model-invocation". Remove that, or the name here.`,
+    );
   }
+  if (agent.tools.includes('Agent') && !agent.delegatesOnlyAsRoot) return;
+
+  const mentions = new Set(agent.body.match(SKILL_MENTION));
+  const invoked = skillsFor(library, agent).filter(({ name, fork }) => !fork && mentions.has(shortName(name)));
+  const when = agent.delegatesOnlyAsRoot ? ' unless it is the root' : '';
+  for (const skill of new Set([...preloaded, ...invoked].filter((one) => one.modelInvocable && delegates(one)))) {
+    const place = preloaded.includes(skill) ? 'skills' : 'tools';
+    source.warn(
+      [place],
+      `Skill "${skill.name}" delegates, but this agent cannot${when}. Give it the Agent tool, or it will do that work itself.`,
+    );
+  }
+}
+
+/** Most collections ask for Bash in most files, so this is said once for them all. */
+export function noteBash(users: { agent: Agent; source: Source }[]): void {
+  const [first, ...others] = users.filter(({ agent }) => agent.tools.includes('Bash'));
+  const also = others.length
+    ? ` The same holds for ${someOf(
+        others.map(({ agent }) => agent.name),
+        3,
+      )}.`
+    : '';
+  first?.source.warn(
+    [first.agent.name.startsWith('/') ? 'allowed-tools' : 'tools'],
+    `Bash here is a simulated shell over the run's workspace: it has no git, no network and no real programs. To reach a repository, use "mcpServers".${also}`,
+  );
 }
 
 /** Goes by the children that files name. Where bare `Agent` reaches a whole team, only the run can tell the depth. */

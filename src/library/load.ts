@@ -1,10 +1,10 @@
 import { readAgent } from './agent.ts';
 import { MAIN, MAIN_AGENT, STOCK_AGENTS } from './built-in.ts';
-import type { Library, Unloaded } from './definition.ts';
+import type { Agent, Library, Unloaded } from './definition.ts';
 import { BUILT_IN_TOOLS } from './grants.ts';
 import { instructionFinder } from './instructions.ts';
 import { layOut, type PlacedSkill } from './layout.ts';
-import { checkChains, checkChildInputs, checkPreloadedSkills } from './links.ts';
+import { checkChains, checkChildInputs, checkSkillUse, noteBash } from './links.ts';
 import { MODELS, type Models } from './models.ts';
 import { agentName, nameAll, type Named } from './names.ts';
 import { withSoundReach } from './reach.ts';
@@ -41,8 +41,10 @@ function withoutShadowedCommands(skills: PlacedSkill[]): PlacedSkill[] {
 
 function checkReadable(source: Source): void {
   if (source.failure) return source.error(source.failure.line, source.failure.message);
-  const line = source.text.includes('\uFFFD') && source.text.split('\n').findIndex((one) => one.includes('\uFFFD')) + 1;
-  if (line) source.warn(line, 'Some characters could not be read. Save the file as UTF-8.');
+  const [before = '', ...after] = source.text.split('\uFFFD');
+  // A stray one is a typo in the original; many mean another encoding, and a prompt of nonsense.
+  const report = after.length > 10 ? source.error : source.warn;
+  if (after.length) report(before.split('\n').length, 'Some characters could not be read. Save the file as UTF-8.');
 }
 
 const unloaded = (files: Named[], prefix: string): Unloaded[] =>
@@ -74,29 +76,32 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
   const agents = new Map(read.map(({ agent }) => [agent.name, agent]));
   const instructions = around.instructionsFor('');
   const unclaimed = [MAIN_AGENT, ...STOCK_AGENTS].filter(({ name }) => !names.includes(name));
-  const builtIn = new Map(unclaimed.map((agent) => [agent.name, { ...agent, instructions }]));
+  const builtIn = new Map<string, Agent>(unclaimed.map((agent) => [agent.name, { ...agent, instructions }]));
   const hosts = new Map([...builtIn, ...agents]);
-  const skills = new Map(
-    skillFiles.filter(({ loads }) => loads).map((file) => [file.name, readSkill(file, around, hosts)]),
-  );
-
-  for (const { source, agent, steps } of read) {
-    checkChildInputs(source, steps, agents);
-    checkPreloadedSkills(source, agent, skills);
-  }
-  checkChains(read, around.teams);
-  const sources = [...layout.agents, ...layout.skills].map(({ source }) => source);
-  sources.forEach(checkReadable);
-
+  const readSkills = skillFiles
+    .filter(({ loads }) => loads)
+    .map((file) => ({ skill: readSkill(file, around, hosts), source: file.source }));
   const library: Library = {
     agents,
-    skills,
+    skills: new Map(readSkills.map(({ skill }) => [skill.name, skill])),
     builtIn,
     broken: [...unloaded(agentFiles, ''), ...unloaded(skillFiles, '/')],
     notes: around.notes,
-    problems: sources.flatMap(({ problems }) => problems.toSorted((a, b) => a.line - b.line)),
+    problems: [],
   };
+
+  for (const { source, agent, steps } of read) {
+    checkChildInputs(source, steps, agents);
+    checkSkillUse(source, agent, library);
+  }
+  checkChains(read, around.teams);
+  noteBash([...read, ...readSkills.map(({ skill, source }) => ({ agent: skill.definition, source }))]);
+  for (const { source } of [...layout.agents, ...layout.skills]) {
+    checkReadable(source);
+    library.problems.push(...source.problems.toSorted((a, b) => a.line - b.line));
+  }
+
   const main = builtIn.get(MAIN);
-  if (main) library.builtIn.set(MAIN, withSoundReach(library, main));
+  if (main) builtIn.set(MAIN, withSoundReach(library, main));
   return library;
 }

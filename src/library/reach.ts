@@ -77,12 +77,19 @@ export function whyUnknown(library: Library, name: string): string {
  */
 export function blockingProblems(library: Library, rootName: string): Problem[] {
   const root = fullName(library, rootName);
+  const refusal = (file: string, message: string): Problem[] => [{ file, line: 1, severity: 'error', message }];
+  const skill = root.startsWith('/') ? library.skills.get(root.slice(1)) : undefined;
+  if (skill && !skill.userInvocable) {
+    return refusal(skill.file, `Only a model may invoke ${root}. To run it yourself, remove "user-invocable: false".`);
+  }
   const reached = new Set([root, ...needsOf(library, root, true)]);
   if (!exactly(library, root)) {
     const meant = library.broken.filter(
       ({ name, file }) => name.endsWith(`:${root}`) || `/${file}`.endsWith(`/${root}.md`),
     );
     for (const { name } of meant) reached.add(name);
+    const note = library.notes.find(({ name }) => name === root);
+    if (note && !meant.length) return refusal(note.file, whyUnknown(library, root));
   }
   for (const name of reached) for (const need of needsOf(library, name, false)) reached.add(need);
   return errorsIn(library, reached);

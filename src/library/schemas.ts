@@ -96,7 +96,7 @@ export const Schedules = z
 const Destination = z
   .partialRecord(
     z.enum(['slack', 'discord', 'line', 'telegram', 'webhook']),
-    z.union([z.string().min(1), z.int()], 'expected an id, in quotes if it is a long number'),
+    z.union([z.string().min(1), z.int('put a number this long in quotes')], 'expected an id'),
   )
   .refine(({ webhook }) => webhook === undefined || /^[A-Za-z_]\w*$/.test(String(webhook)), {
     error: 'a webhook takes the name of the secret that holds its address, not the address',

@@ -1,4 +1,6 @@
 // The fields that agents and skills share.
+import { isObject } from '../json.ts';
+import { schemaProblem } from '../values/fields.ts';
 import { DEFAULTS } from './built-in.ts';
 import type { Agent, Fields } from './definition.ts';
 import type { Path } from './frontmatter.ts';
@@ -10,7 +12,6 @@ import { suggestion } from './nearest.ts';
 import * as forms from './schemas.ts';
 import { field, type Source } from './source.ts';
 import { reportUnknownSkill, type Surroundings } from './surroundings.ts';
-import { schemaProblem } from '../values/fields.ts';
 
 const MODEL_SYNONYMS = new Map([
   ['default', 'inherit'],
@@ -31,6 +32,11 @@ export function readModel(source: Source, place: Path, written: string, models: 
 }
 
 function readFields(source: Source, key: string): Fields | undefined {
+  const written = source.data[key];
+  if (isObject(written) && written.type === 'object' && isObject(written.properties)) {
+    source.error([key], `"${key}" takes the fields themselves. Move what is under "properties" up, and drop the rest.`);
+    return undefined;
+  }
   const fields = field(source, key, forms.Fields);
   for (const [name, schema] of Object.entries(fields ?? {})) {
     const problem = schemaProblem(schema);

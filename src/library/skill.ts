@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { DEFAULTS } from './built-in.ts';
 import type { Agent, Skill } from './definition.ts';
 import { checkRestriction, grant, namesInScope, readGrants, serverTools, withheldTools } from './grants.ts';
@@ -8,7 +9,6 @@ import { Flag, Names, Text } from './schemas.ts';
 import { readSettings } from './settings.ts';
 import { field, lineInBody } from './source.ts';
 import { resolveChild, type Surroundings } from './surroundings.ts';
-import * as z from 'zod';
 
 const LONGEST_DESCRIPTION = 1536;
 const SHELL_PLACEHOLDER = /(?<=^|\s)!`[^`\n]+`|^```!/m;

@@ -1,9 +1,9 @@
+import type { Unloaded } from './definition.ts';
 import type { Path } from './frontmatter.ts';
 import type { Models } from './models.ts';
 import { type Named, resolveName } from './names.ts';
 import { nearest, someOf, suggestion } from './nearest.ts';
 import type { Source } from './source.ts';
-import type { Unloaded } from './definition.ts';
 
 /** What a file may refer to. Broken files' names count, so that the blame falls on them alone. */
 export interface Surroundings {

@@ -1,0 +1,16 @@
+import type { Problem } from './definition.ts';
+import { someOf } from './nearest.ts';
+
+const placeOf = ({ file, line }: Problem) => `${file}:${line}`;
+
+/** Problems for a person to read: a warning that many files share is said once, and the errors come last. */
+export function describeProblems(problems: Problem[]): string {
+  const { warning = [], error = [] } = Object.groupBy(problems, ({ severity }) => severity);
+  const groups = [...Map.groupBy(warning, ({ message }) => message).values(), ...error.map((one) => [one])];
+  return groups
+    .flatMap(([first, ...others]) => [
+      ...(first ? [`${placeOf(first)}: ${first.severity}: ${first.message}`] : []),
+      ...(others.length ? [`  Also at ${someOf(others.map(placeOf), 3)}.`] : []),
+    ])
+    .join('\n');
+}

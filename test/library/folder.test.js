@@ -1,0 +1,68 @@
+import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { readFolder } from '../../src/library/folder.ts';
+
+function folderOf(files, links = {}) {
+  const top = mkdtempSync(join(tmpdir(), 'edaha-folder-'));
+  onTestFinished(() => rmSync(top, { recursive: true }));
+  const made = (path) => (mkdirSync(dirname(join(top, path)), { recursive: true }), join(top, path));
+  for (const [path, content] of Object.entries(files)) writeFileSync(made(path), content);
+  for (const [path, target] of Object.entries(links)) symlinkSync(join(top, target), made(path));
+  return top;
+}
+
+const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
+const pathsIn = (dir) => [...readFolder(dir).keys()].toSorted((a, b) => a.localeCompare(b));
+
+test("it takes Markdown and skills' text files, and nothing hidden", () => {
+  const taken = ['t/a.md', 't/skills/s/data/x.csv', 't/skills/s/SKILL.md', 'u/.claude/agents/b.md'];
+  const left = ['t/tools/x.ts', 't/skills/s/x.png', 't/skills/s/.env', 't/._a.md', '.git/x.md', 'node_modules/x.md'];
+  expect(pathsIn(folderOf(empty(...taken, ...left)))).toEqual(taken);
+});
+
+test.each(['', '.claude', '.claude/agents'])('a project is found from "%s"', (dir) => {
+  const top = folderOf({
+    ...empty('p/.claude/agents/a.md', 'p/.claude/worktrees/w/b.md', 'p/README.md'),
+    'p/CLAUDE.md': '@docs/style.md @../outside.md',
+    'p/docs/style.md': 'Style.',
+    'p/.claude/CLAUDE.md': 'Inner.',
+    'outside.md': 'Private.',
+  });
+  expect(Object.fromEntries(readFolder(join(top, 'p', dir)))).toEqual({
+    'CLAUDE.md': '@docs/style.md @../outside.md\n\nStyle.\n\nInner.',
+    'agents/a.md': '',
+  });
+});
+
+test('links are followed, but not in circles, upwards or to other kinds of file', () => {
+  const top = folderOf(empty('in/t/a.md', 'in/t/skills/s/SKILL.md', 'out/b.md', 'key', 'above.md'), {
+    'in/again': 'in/t',
+    'in/u/skills/s': 'in/t/skills/s',
+    'in/shared': 'out',
+    'out/back': 'in',
+    'in/up': '.',
+    'in/c.md': 'out/b.md',
+    'in/key.md': 'key',
+    'in/gone.md': 'nowhere',
+  });
+  expect(pathsIn(join(top, 'in'))).toEqual([
+    'c.md',
+    'shared/b.md',
+    't/a.md',
+    't/skills/s/SKILL.md',
+    'u/skills/s/SKILL.md',
+  ]);
+});
+
+test('UTF-16 reads as UTF-8 does', () => {
+  expect(readFolder(folderOf({ 'a.md': Buffer.from('\uFEFF枝葉', 'utf16le') })).get('a.md')).toBe('枝葉');
+});
+
+test('a missing folder and a huge file are refused by name', () => {
+  const huge = 'x'.repeat(5_000_000);
+  expect(() => readFolder(join(folderOf({}), 'none'))).toThrow(/There is no folder .*none/);
+  expect(() => readFolder(folderOf({ 'a.md': huge }))).toThrow(/a.md is over 4 MB/);
+  expect(readFolder(folderOf({ 's/SKILL.md': '', 's/x.csv': huge })).get('s/x.csv')).toMatch(/not loaded/);
+});
