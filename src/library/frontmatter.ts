@@ -47,13 +47,15 @@ export function readFrontmatter(text: string): Frontmatter {
   // Blank lines stand for what comes before, so that the parser counts lines as the file does.
   const head = lines.slice(0, close).fill('', 0, open + 1);
   let parsed = parseYaml(quoteProse(head, false));
-  for (const greedy of [false, true]) if (parsed.failure) parsed = parseYaml(quoteProse(head.map(untabbed), greedy));
+  for (const greedy of [false, true]) if (parsed.failure) parsed = parseYaml(quoteProse(head.map(respaced), greedy));
   const start = lines.findIndex((line, at) => at > close && line.trim());
   const body = start < 0 ? '' : lines.slice(start).join('\n').trimEnd();
   return { ...parsed, body, bodyLine: Math.max(start, close) + 1 };
 }
 
-const untabbed = (line: string) => line.replace(/^\s+/, (indent) => indent.replaceAll('\t', '  '));
+/** YAML takes neither tabs nor no-break spaces where it wants a space. */
+const respaced = (line: string) =>
+  line.replace(/^\s+|^[\w-]+:\s/, (start) => start.replaceAll('\t', '  ').replaceAll(/\s/g, ' '));
 
 function parseYaml(yaml: string): Pick<Frontmatter, 'data' | 'lineOf' | 'failure'> {
   const lineCounter = new LineCounter();

@@ -101,6 +101,11 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     library.problems.push(...source.problems.toSorted((a, b) => a.line - b.line));
   }
 
+  for (const { source } of layout.notes.filter((note) => !note.source.text.trim())) {
+    source.warn(1, 'The file is empty. Write an agent in it, or delete it.');
+    library.problems.push(...source.problems);
+  }
+
   const main = builtIn.get(MAIN);
   if (main) builtIn.set(MAIN, withSoundReach(library, main));
   return library;

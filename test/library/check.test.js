@@ -112,6 +112,7 @@ test.each([
   [agent('a', `${STEPS}\ndisallowedTools: LS`), 'error', 5, /takes away/],
   [agent('a', 'steps:\n  - Return: { value: prompt }\n  - LS:'), 'warning', 6, /after a Return/],
   [agent('a', 'tools: Skill', 'Run /fan-out.'), 'warning', 4, /"fan-out" delegates, but this agent cannot/],
+  ['', 'warning', 1, /The file is empty/],
   [agent('a:b'), 'error', 2, /Bad name "a:b"/],
   [agent('a', 'tools: []', 'caf\uFFFD'), 'warning', 6, /Save the file as UTF-8/],
   [agent('a', 'tools: []', '\uFFFD'.repeat(30)), 'error', 6, /Save the file as UTF-8/],

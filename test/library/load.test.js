@@ -26,6 +26,7 @@ describe('files as people write them', () => {
     ['a BOM', `\uFEFF${clean}`],
     ['blank lines first', `\n\n${clean}`],
     ['spaces after the fences', clean.replace('---', '--- ').replace('haiku\n---', 'haiku \n---\t')],
+    ['a no-break space', clean.replace('tools: ', 'tools:\u00A0')],
     ['no last line end', clean.trimEnd()],
     ['a capitalised model', clean.replace('haiku', 'Haiku')],
   ])('%s', (_, text) => {
@@ -71,7 +72,7 @@ describe('files as people write them', () => {
     expect(library.problems).toEqual([]);
   });
 
-  test('no frontmatter makes loading throw, or a named agent vanish', () => {
+  test('no frontmatter makes loading throw, or a named agent vanish', async () => {
     const keys = 'tools steps input output limits schedule deliver mcpServers skills cache model approve experimental';
     const words = fc.constantFrom('Agent', 'Select', 'as', 'when', 'each', 'cron', 'type', 'url', '{{ x', '__proto__');
     const { value } = fc.letrec((tie) => ({
@@ -91,7 +92,7 @@ describe('files as people write them', () => {
       const library = load({ 'a.md': agent('a', lines.join('\n')) });
       return library.agents.has('a') || errorsOf(library).length > 0;
     };
-    fc.assert(fc.property(fc.array(line, { maxLength: 3 }), survives), { seed: 1, numRuns: 1000 });
+    await fc.assert(fc.property(fc.array(line, { maxLength: 3 }), survives), { seed: 1, numRuns: 1000 });
   });
 });
 
