@@ -1,5 +1,5 @@
 // Which agent `edaha run` was asked for.
-import type { Listing } from '../client/index.ts';
+import type { Listing } from '../library/listing.ts';
 import { Fault } from '../errors.ts';
 import { MAIN } from '../library/built-in.ts';
 import type { Fields, Library } from '../library/definition.ts';

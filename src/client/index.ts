@@ -1,7 +1,8 @@
 // The HTTP API as functions. It uses web APIs only, so it runs in a page as it does in Node.
 import type { JsonObject } from '../json.ts';
-import type { Agent, Limits, Problem, Skill } from '../library/definition.ts';
-import type { RunSummary, RunView } from '../tree/views.ts';
+import type { Limits } from '../library/definition.ts';
+import type { Listing } from '../library/listing.ts';
+import type { NodeDetail, RunSummary, RunView } from '../tree/views.ts';
 import { followEvents } from './events.ts';
 import { type Call, request, type Target } from './http.ts';
 
@@ -11,12 +12,6 @@ export interface RunRequest {
   input?: JsonObject;
   limits?: Partial<Limits>;
   files?: Record<string, string | { base64: string }>;
-}
-
-export interface Listing {
-  agents: Pick<Agent, 'name' | 'description' | 'file' | 'team' | 'model' | 'tools' | 'input'>[];
-  skills: Pick<Skill, 'name' | 'description' | 'file' | 'team'>[];
-  problems: Problem[];
 }
 
 type RunFilter = { limit?: number; active?: boolean; agent?: string };
@@ -44,7 +39,7 @@ export function createClient(target: Target) {
     run: (id: string, query: { wait?: number; nodes?: boolean } = {}) => json<RunView>(pathOf(id), { query }),
     report: (id: string) => text(pathOf(id, 'report')),
     events: (id: string, after?: number) => followEvents(target, pathOf(id, 'events'), after),
-    node: (id: string, node: string) => json<JsonObject>(pathOf(id, 'nodes', node)),
+    node: (id: string, node: string) => json<NodeDetail>(pathOf(id, 'nodes', node)),
     files: async (id: string) => (await json<{ files: { path: string; size: number }[] }>(pathOf(id, 'files'))).files,
     file: (id: string, path: string) =>
       request(target, pathOf(id, 'files', ...path.split('/')), {}, (reply) => reply.bytes()),

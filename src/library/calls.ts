@@ -11,7 +11,7 @@ export const CALLS = {
   Agent: z.strictObject({
     subagent_type: z.string(),
     prompt: z.string().optional().describe('May include stored results: {{ name }}'),
-    input: z.record(z.string(), z.json()).optional().describe("The child's declared input; strings are templates"),
+    input: z.record(z.string(), z.unknown()).optional().describe("The child's declared input; strings are templates"),
     description: z.string().optional().describe('A label of a few words'),
     model: z.string().optional(),
     run_in_background: z.boolean().optional().describe('Go on at once; the result arrives later'),
@@ -28,7 +28,7 @@ export const CALLS = {
   Select: z.strictObject({
     from: texts.describe('Names of stored lists'),
     match: texts.optional().describe('Any of these words in title or description'),
-    where: z.record(z.string(), z.json()).optional().describe('{field: value}, [values] or {gte|gt|lte|lt|ne: value}'),
+    where: z.record(z.string(), z.unknown()).optional().describe('{field: value}, [values] or {gte|gt|lte|lt|ne: value}'),
     since: z.string().optional().describe('Published within, e.g. 3d'),
     limit_each: count.optional().describe('At most this many from each list'),
     pick: z.array(count).optional().describe('Positions, from 0'),

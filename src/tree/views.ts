@@ -1,5 +1,6 @@
 // A run as the HTTP API shows it. Times are milliseconds since the epoch.
-import type { Limits } from '../library/definition.ts';
+import type { Json, JsonObject } from '../json.ts';
+import type { Limits, Task } from '../library/definition.ts';
 
 export type Ending = 'done' | 'partial' | 'failed' | 'cancelled';
 export type RunStatus = 'running' | 'waiting' | Ending;
@@ -58,6 +59,41 @@ export interface NodeView {
   createdAt: number;
   startedAt: number | null;
   endedAt: number | null;
+}
+
+export interface CallView {
+  id: string;
+  tool: string;
+  /** The name that its result is stored under. */
+  name: string;
+  args: JsonObject;
+  status: 'pending' | 'done' | 'failed' | 'skipped';
+  /** Its error, or the head of its result. */
+  preview: string | null;
+  note: string | null;
+  /** Of the whole result, in characters of JSON. */
+  size: number;
+  children: string[];
+}
+
+/** One reply of a model, or one group of `steps`. */
+export interface TurnView {
+  model: string | null;
+  /** What it was told, besides its calls' results. */
+  said: string[];
+  text: string;
+  searches: Json[];
+  calls: CallView[];
+}
+
+export interface NodeDetail extends NodeView {
+  task: Task;
+  system: string;
+  tools: string[];
+  turns: TurnView[];
+  /** The text of a last reply that could not be used. */
+  rejected: string | null;
+  answer: Json;
 }
 
 export interface Question {

@@ -1,6 +1,7 @@
 import { createClient } from '../../client/index.ts';
+import { listingOf } from '../../library/listing.ts';
 import { defineCommand } from '../command.ts';
-import { errorsAmong, libraryIn, listingOf } from '../definitions.ts';
+import { errorsAmong, libraryIn } from '../definitions.ts';
 import { JSON_OUTPUT, PLACE } from '../options.ts';
 import { count, oneLine, print, printJson, tell } from '../output.ts';
 import { deploymentOf } from '../place.ts';

@@ -1,6 +1,7 @@
 import { staticTree } from '../../library/static-tree.ts';
+import { listingOf } from '../../library/listing.ts';
 import { defineCommand } from '../command.ts';
-import { describeProblems, errorsAmong, libraryIn, listingOf } from '../definitions.ts';
+import { describeProblems, errorsAmong, libraryIn } from '../definitions.ts';
 import { JSON_OUTPUT, LOCAL } from '../options.ts';
 import { count, print, printJson } from '../output.ts';
 import { agentsFolder } from '../settings.ts';

@@ -1,0 +1,34 @@
+import type { Backoff } from './dispatch/backoff.ts';
+import type { Group } from './dispatch/queue.ts';
+import type { Runner } from './dispatch/runner.ts';
+import type { Catalog } from './run/catalog.ts';
+import type { Run } from './run/run.ts';
+import type { Step } from './step/invocation.ts';
+
+export interface Env {
+  BUCKET: R2Bucket;
+  STEPS: Queue<Group>;
+  RUN: DurableObjectNamespace<Run>;
+  RUNNER: DurableObjectNamespace<Runner>;
+  CATALOG: DurableObjectNamespace<Catalog>;
+  BACKOFF: DurableObjectNamespace<Backoff>;
+  /** Locally, the network that `WebFetch` may reach. A deployed Worker's own `fetch` reaches public hosts only. */
+  WEB?: Fetcher;
+
+  ANTHROPIC_API_KEY?: string;
+  ANTHROPIC_BASE_URL?: string;
+  EDAHA_TOKEN?: string;
+  EDAHA_ALLOW_HOSTS?: string;
+  EDAHA_MODELS?: string;
+  EDAHA_STALL_SECONDS?: string;
+  EDAHA_REHEARSAL?: string;
+}
+
+declare global {
+  namespace Cloudflare {
+    /** Gives `ctx.exports` its type. */
+    interface GlobalProps {
+      mainModule: { Step: typeof Step };
+    }
+  }
+}

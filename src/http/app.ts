@@ -1,0 +1,37 @@
+import { OpenAPIHono } from '@hono/zod-openapi';
+import { HTTPException } from 'hono/http-exception';
+import type { Env } from '../env.ts';
+import { Fault, httpStatusOf, isFault } from '../errors.ts';
+import { describeIssues } from '../library/calls.ts';
+import { agentRoutes } from './agents.ts';
+import { authenticate } from './auth.ts';
+import { boundedJson } from './body.ts';
+import { readingRoutes } from './reading.ts';
+import { steeringRoutes } from './steering.ts';
+
+export type App = OpenAPIHono<{ Bindings: Env }>;
+
+export function createApp(): App {
+  const app: App = new OpenAPIHono({
+    defaultHook(result) {
+      if (!result.success) throw new Fault(describeIssues(result.error));
+    },
+  });
+  app.get('/health', (c) => c.json({ ok: true }));
+  app.use(authenticate, boundedJson);
+  for (const addRoutes of [steeringRoutes, readingRoutes, agentRoutes]) addRoutes(app);
+
+  app.notFound((c) => {
+    throw new Fault(`There is no route ${c.req.method} ${c.req.path}.`, 'not_found');
+  });
+  app.onError((thrown, c) => {
+    const error = thrown instanceof HTTPException ? new Fault(thrown.message) : thrown;
+    if (isFault(error)) return c.json({ error: { code: error.code, message: error.message } }, httpStatusOf(error));
+    console.error(error);
+    return c.json(
+      { error: { code: 'internal', message: 'Something went wrong; the log has the cause. Try again.' } },
+      500,
+    );
+  });
+  return app;
+}

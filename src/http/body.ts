@@ -1,0 +1,28 @@
+import { bodyLimit } from 'hono/body-limit';
+import { every } from 'hono/combine';
+import { createMiddleware } from 'hono/factory';
+import { Fault } from '../errors.ts';
+import { parseJson } from '../json.ts';
+
+const LARGEST_BODY_MB = 20;
+
+const limited = bodyLimit({
+  maxSize: LARGEST_BODY_MB * 2 ** 20,
+  onError() {
+    throw new Fault(`The body is over ${LARGEST_BODY_MB} MB.`, 'too_large');
+  },
+});
+
+/** Every body is JSON, however it is labelled (`curl -d` says it is a form), and no body is `{}`. */
+const asJson = createMiddleware(async (c, next) => {
+  if (c.req.method === 'POST') {
+    const body = (await c.req.raw.text()).trim() || '{}';
+    parseJson(body);
+    const headers = new Headers(c.req.raw.headers);
+    headers.set('content-type', 'application/json');
+    c.req.raw = new Request(c.req.url, { method: 'POST', headers, body });
+  }
+  await next();
+});
+
+export const boundedJson = every(limited, asJson);

@@ -1,0 +1,74 @@
+import { DurableObject } from 'cloudflare:workers';
+import type { Env } from '../env.ts';
+import { Fault } from '../errors.ts';
+import { summaryOf } from '../tree/show.ts';
+import type { Tree } from '../tree/state.ts';
+import { hasEnded, type RunSummary } from '../tree/views.ts';
+import { migrate, type Migrations } from './migrations.ts';
+
+const MIGRATIONS: Migrations = [
+  (sql) =>
+    sql.exec(`
+      CREATE TABLE runs (
+        id TEXT PRIMARY KEY, place TEXT NOT NULL, agent TEXT NOT NULL, active INTEGER NOT NULL,
+        revision INTEGER NOT NULL, summary TEXT NOT NULL
+      );
+      CREATE INDEX runs_by_place ON runs (place);
+      CREATE INDEX runs_by_agent ON runs (agent, place);
+      CREATE INDEX active_runs ON runs (place) WHERE active = 1;
+    `),
+];
+
+export interface RunQuery {
+  limit: number;
+  cursor?: string | undefined;
+  agent?: string | undefined;
+  active?: boolean | undefined;
+}
+
+const PLACE = /^\d{14}-\w+$/;
+const placeOf = ({ createdAt, id }: RunSummary) => `${String(createdAt).padStart(14, '0')}-${id}`;
+
+/** The list of runs, newest first. A running run's row is up to one tick old. */
+export class Catalog extends DurableObject<Env> {
+  get #sql(): SqlStorage {
+    migrate(this.ctx.storage, MIGRATIONS);
+    return this.ctx.storage.sql;
+  }
+
+  put(run: RunSummary, revision: number): void {
+    this.#sql.exec(
+      `INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+       SET active = excluded.active, revision = excluded.revision, summary = excluded.summary
+       WHERE excluded.revision > revision`,
+      run.id,
+      placeOf(run),
+      run.agent,
+      Number(!hasEnded(run.status)),
+      revision,
+      JSON.stringify(run),
+    );
+  }
+
+  remove(id: string): void {
+    this.#sql.exec('DELETE FROM runs WHERE id = ?', id);
+  }
+
+  list({ limit, cursor, agent, active }: RunQuery): { runs: RunSummary[]; cursor: string | null } {
+    if (cursor && !PLACE.test(cursor)) throw new Fault('cursor must be one that an earlier page gave.');
+    const filters = `${agent === undefined ? '' : 'AND agent = ?'} ${active ? 'AND active = 1' : ''}`;
+    const rows = this.#sql.exec<{ summary: string }>(
+      `SELECT summary FROM runs WHERE place < ? ${filters} ORDER BY place DESC LIMIT ?`,
+      cursor || '~',
+      ...(agent === undefined ? [] : [agent]),
+      limit + 1,
+    );
+    const found = rows.toArray().map(({ summary }) => JSON.parse(summary) as RunSummary);
+    const runs = found.slice(0, limit);
+    return { runs, cursor: found.length > limit ? placeOf(runs.at(-1)!) : null };
+  }
+}
+
+export const catalogOf = (env: Env) => env.CATALOG.getByName('runs');
+
+export const listRun = (env: Env, tree: Tree) => catalogOf(env).put(summaryOf(tree), tree.run.revision);

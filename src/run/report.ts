@@ -1,0 +1,44 @@
+import type { Json } from '../json.ts';
+import type { Ending } from '../step/entries.ts';
+import type { RunState } from '../tree/state.ts';
+import { escapeText, reportOf } from '../values/markdown.ts';
+
+export interface Salvaged {
+  agent: string;
+  label: string;
+  answer: Json;
+}
+
+const GAPS_SHOWN = 100;
+
+function rehearsalNote({ usage }: RunState): string {
+  const estimate = `${usage.calls} model calls, estimated at $${usage.usd.toFixed(4)}`;
+  return `> **Rehearsal.** A stand-in model wrote this from invented samples, and nothing was paid for: ${estimate}.`;
+}
+
+function missingSection({ limitMet }: RunState, { gaps }: Ending): string[] {
+  const missing = [...new Set(limitMet ? [limitMet, ...gaps] : gaps)];
+  if (!missing.length) return [];
+  const lines = missing.slice(0, GAPS_SHOWN).map((gap) => `- ${escapeText(gap)}`);
+  if (missing.length > GAPS_SHOWN) lines.push(`- and ${missing.length - GAPS_SHOWN} more`);
+  return ['---', '**Missing from this report**', lines.join('\n')];
+}
+
+function salvageSections(run: RunState, salvaged: Salvaged[]): string[] {
+  const reason = `**${escapeText(run.agent)} did not finish.** ${escapeText(run.ending?.reason ?? '')}`;
+  const sections = salvaged.flatMap(({ agent, label, answer }) => [
+    `### ${escapeText(label ? `${agent}: ${label}` : agent)}`,
+    reportOf(answer),
+  ]);
+  return sections.length ? [reason, '## Finished work', ...sections] : [reason];
+}
+
+/** The root's answer and what it lacks, or, when the root never answered, the work that did finish. */
+export function writeReport(run: RunState, result: Ending | Salvaged[]): string {
+  const body = Array.isArray(result)
+    ? salvageSections(run, result)
+    : [reportOf(result.answer), ...missingSection(run, result)];
+  const parts = [...(run.options.rehearsal ? [rehearsalNote(run)] : []), ...body];
+  const report = parts.map((part) => part.replace(/^\s*\n/, '').trimEnd()).filter(Boolean);
+  return report.length ? `${report.join('\n\n')}\n` : '';
+}

@@ -1,0 +1,152 @@
+import { DurableObject } from 'cloudflare:workers';
+import type { Env } from '../env.ts';
+import { Fault } from '../errors.ts';
+import type { Limits } from '../library/definition.ts';
+import * as control from '../tree/control.ts';
+import { type Job, jobFor } from '../tree/job.ts';
+import { CLAIM_MS } from '../tree/limits.ts';
+import type { Claim, Packed, Progress, Quote, Settlement } from '../tree/messages.ts';
+import { openCalls } from '../tree/nodes.ts';
+import type { Start } from '../tree/open.ts';
+import { summaryOf, updateSince, viewOf, viewOfNode } from '../tree/show.ts';
+import { FRAMES } from '../tree/state.ts';
+import * as steps from '../tree/steps.ts';
+import { erase } from './erase.ts';
+import { Keeper } from './keeper.ts';
+import { firstPage } from './packing.ts';
+
+export const runNamed = (env: Env, id: string) => env.RUN.getByName(id);
+
+/** One run, and the only truth about it. The rules are in `tree/`; this is their door. */
+export class Run extends DurableObject<Env> {
+  readonly #keeper = new Keeper(this.ctx, this.env);
+
+  override alarm(): void {
+    this.#keeper.onAlarm();
+  }
+
+  start(start: Start): void {
+    if (!this.#keeper.exists) return this.#keeper.start(start);
+    if (this.#keeper.tree.run.fingerprint !== start.fingerprint) {
+      throw new Fault('This Idempotency-Key was used for a different request. Use a new key.', 'conflict');
+    }
+  }
+
+  // For runners and steps.
+
+  claim(ids: string[]): Job[] {
+    const keeper = this.#keeper;
+    if (!keeper.exists) return [];
+    const nodes = keeper.apply((tree, now) => steps.claim(tree, ids, now));
+    return nodes.map((node) => jobFor(keeper.tree, node, keeper.store.entry(node.id, 'task')!));
+  }
+
+  renew(claims: Claim[]): string[] {
+    return this.#keeper.apply((tree, now) => steps.renew(tree, claims, now));
+  }
+
+  /** With a quote, also asks for the money for a model call. */
+  record(progress: Progress, quote?: Quote) {
+    const recorded = this.#keeper.apply((tree, now) => ({
+      heard: steps.record(tree, progress, now) !== undefined,
+      hold: quote ? steps.reserve(tree, progress, quote, now) : null,
+    }));
+    this.#follow([progress]);
+    return recorded;
+  }
+
+  allowFetches(claim: Claim, wanted: number): number {
+    return this.#keeper.apply((tree) => steps.allowFetches(tree, claim, wanted));
+  }
+
+  settle(settlements: Settlement[]): void {
+    this.#keeper.apply((tree, now) => settlements.forEach((settlement) => steps.settle(tree, settlement, now)));
+    this.#follow(settlements);
+    if (settlements.some(({ outcome }) => outcome.kind === 'retry')) this.#keeper.sharePauses();
+  }
+
+  #follow(progress: Progress[]): void {
+    if (progress.some(({ facts }) => facts.some(({ kind }) => kind === 'question'))) this.#keeper.announce();
+  }
+
+  /** A page of a node's journal. */
+  journal(id: string, after = '') {
+    const { tree, store } = this.#keeper;
+    const node = tree.nodes.get(id);
+    if (!node) throw new Fault('The run has no such node.', 'not_found');
+    const frame = node.frame && !after ? store.entry(FRAMES, node.frame) : null;
+    return { node: viewOfNode(node), frame, rows: store.entries(id, after), openCalls: openCalls(tree, node) };
+  }
+
+  /** As many of these entries as fit a page. */
+  entries(node: string, keys: string[]): (Packed | null)[] {
+    const found = keys.values().map((key) => this.#keeper.store.entry(node, key));
+    return firstPage(found, (data) => data?.length ?? 0);
+  }
+
+  /** How as many of these nodes ended as fit a page; null for one that was never made. */
+  endings(ids: string[]) {
+    const { tree, store } = this.#keeper;
+    const found = ids.values().map((id) => {
+      const node = tree.nodes.get(id);
+      if (!node) return null;
+      const { status, error, receipt } = node;
+      return { status, error, receipt, ending: status === 'done' ? store.entry(id, 'ending') : null };
+    });
+    return firstPage(found, (ended) => 500 + (ended?.ending?.length ?? 0));
+  }
+
+  // For people. Long answers leave as JSON text, which the Worker passes on unread.
+
+  summary() {
+    return summaryOf(this.#keeper.tree);
+  }
+
+  /** Waits up to `waitMs` for an ending or a question. */
+  async view(withNodes: boolean, waitMs = 0): Promise<string> {
+    await this.#keeper.until(({ run, asking }) => run.endedAt !== null || (asking.size > 0 && !run.ending), waitMs);
+    return JSON.stringify(viewOf(this.#keeper.tree, withNodes));
+  }
+
+  /** Lets changes gather for `gatherMs`, then waits up to `waitMs` for any since `revision`. An ending waits for neither. */
+  async update(revision: number, waitMs: number, gatherMs = 0) {
+    await this.#keeper.until(({ run }) => run.endedAt !== null, gatherMs);
+    await this.#keeper.until(({ run }) => run.revision > revision || run.endedAt !== null, waitMs);
+    const update = updateSince(this.#keeper.tree, revision);
+    return { revision: update.revision, ended: update.run.endedAt !== null, json: JSON.stringify(update) };
+  }
+
+  async cancel() {
+    this.#keeper.apply(control.cancel);
+    await this.#keeper.until(({ run }) => run.endedAt !== null, CLAIM_MS);
+    return this.summary();
+  }
+
+  resume(limits: Partial<Limits>) {
+    return this.#steer((tree, now) => control.resume(tree, limits, now));
+  }
+
+  answer(question: string, text: string) {
+    return this.#steer((tree) => control.answer(tree, question, text));
+  }
+
+  addMessage(message: Packed) {
+    return this.#steer((tree, now) => control.addMessage(tree, message, now));
+  }
+
+  #steer(event: Parameters<Keeper['apply']>[0]) {
+    this.#keeper.apply(event);
+    this.#keeper.announce();
+    return this.summary();
+  }
+
+  async erase(): Promise<void> {
+    const { run } = this.#keeper.tree;
+    control.mustHaveEnded(this.#keeper.tree);
+    await this.ctx.blockConcurrencyWhile(async () => {
+      await erase(this.env, run);
+      await this.ctx.storage.deleteAll();
+      this.#keeper.forget();
+    });
+  }
+}

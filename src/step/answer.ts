@@ -1,0 +1,60 @@
+// Checks an answer in code, and ends the node with it.
+import { isObject, type Json } from '../json.ts';
+import type { Outcome } from '../tree/messages.ts';
+import type { Receipt } from '../tree/views.ts';
+import { outputProblems } from '../values/fields.ts';
+import { linksIn, markUnverified, unseenLinks } from '../values/links.ts';
+import { headOf } from '../values/preview.ts';
+import type { StepContext } from './context.ts';
+import { openGaps } from './gaps.ts';
+import { seenLinks } from './seen.ts';
+
+/** How a step ends, with anything that it has to add to the node's receipt. */
+export type Conclusion = Outcome & { receipt?: Partial<Receipt> };
+
+export interface Verdict {
+  /** These fail the node. */
+  faults: string[];
+  /** These are marked. */
+  unseen: string[];
+}
+
+const SUMMARY_LENGTH = 200;
+const GAPS_KEPT = 1000;
+
+/** `ownWords` is false for an answer that is a stored result, whose links the node cannot have made up. */
+export async function judge(step: StepContext, answer: Json, ownWords: boolean): Promise<Verdict> {
+  const { output } = step.frame.agent;
+  const faults = output ? outputProblems(output, answer) : [];
+  const cites = ownWords && linksIn(answer).length > 0;
+  return { faults, unseen: cites ? unseenLinks(answer, await seenLinks(step)) : [] };
+}
+
+export function problemsOf({ faults, unseen }: Verdict): string[] {
+  const links = `These links are in none of your input or tool results. Fetch or remove them: ${unseen.slice(0, 20).join(' ')}`;
+  return unseen.length ? [...faults, links] : faults;
+}
+
+function marked(value: Json, links: string[]): Json {
+  if (typeof value === 'string') return markUnverified(value, links);
+  if (Array.isArray(value)) return value.map((item) => marked(item, links));
+  return isObject(value)
+    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, marked(inner, links)]))
+    : value;
+}
+
+export function conclude({ journal }: StepContext, given: Json, { faults, unseen }: Verdict): Conclusion {
+  if (faults.length)
+    return { kind: 'failed', error: `Its answer was not accepted: ${headOf(faults.join('; '), 1000)}` };
+  const answer = unseen.length ? marked(given, unseen) : given;
+  const gaps = [
+    ...new Set(
+      openGaps(journal)
+        .values()
+        .flatMap(({ texts }) => texts),
+    ),
+  ].slice(0, GAPS_KEPT);
+  journal.put('ending', { answer, gaps });
+  const missing = gaps.length > 1 ? `${gaps[0]} (and ${gaps.length - 1} more)` : gaps[0];
+  return { kind: 'done', summary: headOf(answer, SUMMARY_LENGTH), missing, receipt: { unverifiedLinks: unseen } };
+}

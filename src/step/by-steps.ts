@@ -1,0 +1,43 @@
+// The driver for an agent whose calls are written in its file.
+import { isFault } from '../errors.ts';
+import type { Json } from '../json.ts';
+import type { StepCall } from '../library/definition.ts';
+import { namesIn, renderReport } from '../values/template.ts';
+import { conclude, type Conclusion, judge } from './answer.ts';
+import { type Call, numbered } from './call.ts';
+import { planOf, runCalls, scopeOf } from './calls.ts';
+import type { StepContext } from './context.ts';
+import { rewind } from './rewind.ts';
+import { valuesOf } from './stored.ts';
+
+const finish = async (step: StepContext, answer: Json) => conclude(step, answer, await judge(step, answer, false));
+
+async function renderBody(step: StepContext, turns: Call[][]): Promise<Conclusion> {
+  const { body } = step.frame.agent;
+  try {
+    const used = new Set(namesIn(body));
+    const uses = new Map([...planOf(step, turns).named].filter(([name]) => used.has(name)));
+    return await finish(step, renderReport(body, await scopeOf(step, uses)));
+  } catch (error) {
+    if (!isFault(error)) throw error;
+    return { kind: 'failed', error: `Its answer's template failed: ${error.message}` };
+  }
+}
+
+export async function driveBySteps(step: StepContext, steps: StepCall[][]): Promise<Conclusion> {
+  const { journal } = step;
+  const turns = numbered(steps);
+  const resultOf = ({ id }: Call) => journal.get(`result:${id}`);
+  if (step.job.rewind) rewind(step, turns);
+  for (const [turn, calls] of turns.entries()) {
+    const soFar = turns.slice(0, turn + 1);
+    const { foreground, all } = await runCalls(step, soFar);
+    const wait = turn === turns.length - 1 ? all : foreground;
+    if (wait) return { kind: 'wait', wait };
+    const failed = soFar.flat().find((call) => !call.optional && resultOf(call)?.error !== undefined);
+    if (failed) return { kind: 'failed', error: resultOf(failed)!.error! };
+    const returned = calls.find((call) => call.tool === 'Return' && !resultOf(call)?.skipped && !resultOf(call)?.error);
+    if (returned) return finish(step, (await valuesOf(step, [returned.id]))[0] ?? null);
+  }
+  return renderBody(step, turns);
+}

@@ -1,0 +1,107 @@
+// Runs the calls that have no result yet, as far as they can go in one step.
+import { Fault, isFault } from '../errors.ts';
+import type { JsonObject } from '../json.ts';
+import { describeIssues } from '../library/calls.ts';
+import { toolFor } from '../tools/index.ts';
+import type { Wait } from '../tree/messages.ts';
+import { isName, type Scope } from '../values/names.ts';
+import { holds, renderValue } from '../values/template.ts';
+import { type Call, isBackground, PARKED, type Produced, type Tool } from './call.ts';
+import type { StepContext } from './context.ts';
+import type { Result } from './entries.ts';
+import { openGaps } from './gaps.ts';
+import { plan, type Plan, type Planned } from './order.ts';
+import { storeResult, valuesOf } from './stored.ts';
+
+const LONGEST_ERROR = 2000;
+
+/** `afresh` plans as if no call had a result. */
+export function planOf(step: StepContext, turns: Call[][], afresh = false): Plan {
+  return plan(turns, {
+    byModel: !step.frame.agent.steps,
+    toolOf: (call) => toolFor(step, call.tool),
+    resultOf: (call) => (afresh ? undefined : step.journal.get(`result:${call.id}`)),
+  });
+}
+
+export async function scopeOf(step: StepContext, uses: Map<string, Call>): Promise<Scope> {
+  const values = await valuesOf(
+    step,
+    Array.from(uses.values(), ({ id }) => id),
+  );
+  return { ...step.task, ...Object.fromEntries(uses.keys().map((name, at) => [name, values[at] ?? null])) };
+}
+
+function argumentsOf({ tool: name, args }: Call, tool: Tool, scope: Scope, byModel: boolean): JsonObject {
+  const isLiteral = (key: string) => byModel || tool.templates?.includes(key);
+  const rendered = Object.entries(args).map(([key, value]) => [
+    key,
+    isLiteral(key) ? value : renderValue(value, scope),
+  ]);
+  const parsed = tool.schema.safeParse(Object.fromEntries(rendered));
+  if (!parsed.success) throw new Fault(`Bad arguments for ${name}: ${describeIssues(parsed.error)}`);
+  return parsed.data;
+}
+
+async function attempt(step: StepContext, { call, uses, after }: Planned): Promise<Produced | Pick<Result, 'skipped'>> {
+  const lenient = !step.frame.agent.steps;
+  const needed = call.tool === 'Return' ? after : [...uses.values()];
+  const failed = needed.find(({ id, optional }) => !optional && step.journal.get(`result:${id}`)?.error !== undefined);
+  if (failed) throw new Fault(`Held back, because ${failed.name} (${failed.tool}) failed.`);
+  const scope = await scopeOf(step, uses);
+  if (call.when !== undefined && !holds(call.when, scope)) return { skipped: true };
+  const tool = toolFor(step, call.tool);
+  if (!tool) throw new Fault(`You have no tool named ${call.tool}.`);
+  if (!isName(call.name) || call.name === 'prompt') {
+    throw new Fault(`"${call.name}" cannot name a result. Use letters, digits and _, and not input, item or prompt.`);
+  }
+  return tool.run(argumentsOf(call, tool, scope, lenient), { step, id: call.id, name: call.name, scope, lenient });
+}
+
+/** Says whether the call now has a result. */
+async function settleCall(step: StepContext, planned: Planned, gapKeys: Set<string>): Promise<boolean> {
+  const { id, tool, name } = planned.call;
+  try {
+    const result: Result = { tool, name, ...(await attempt(step, planned)) };
+    const mends = result.mends?.filter((key) => gapKeys.has(key));
+    storeResult(step, id, { ...result, mends: mends?.length ? mends : undefined });
+  } catch (error) {
+    if (error === PARKED) return false;
+    if (!isFault(error) || step.signal.aborted) throw error;
+    storeResult(step, id, { tool, name, error: error.message.slice(0, LONGEST_ERROR).toWellFormed() });
+  }
+  return true;
+}
+
+export interface Waits {
+  /** For the calls that the node cannot go on without. */
+  foreground?: Wait | undefined;
+  /** For those too that it started in the background. */
+  all?: Wait | undefined;
+}
+
+export async function runCalls(step: StepContext, turns: Call[][]): Promise<Waits> {
+  const { pending } = planOf(step, turns);
+  if (!pending.length) return {};
+  const gapKeys = new Set(openGaps(step.journal).keys());
+  /** For each call, the parked calls that keep it from a result. */
+  const blockers = new Map<Call, Promise<string[]>>();
+  const eager = new Set<string>();
+  const run = async (planned: Planned): Promise<string[]> => {
+    const parked = [
+      ...new Set((await Promise.all(planned.after.map(async (call) => blockers.get(call) ?? []))).flat()),
+    ];
+    if (!parked.length) return (await settleCall(step, planned, gapKeys)) ? [] : [planned.call.id];
+    if (planned.call.tool !== 'Return') for (const id of parked) eager.add(id);
+    return parked;
+  };
+  for (const planned of pending) blockers.set(planned.call, run(planned));
+  // An error must not end the step while other calls can still record what they did.
+  await Promise.allSettled(blockers.values());
+  const waitFor = async (calls: Call[]): Promise<Wait | undefined> => {
+    const parked = new Set((await Promise.all(calls.map(async (call) => blockers.get(call) ?? []))).flat());
+    return parked.size ? { calls: [...parked], eager: [...eager] } : undefined;
+  };
+  const calls = [...blockers.keys()];
+  return { foreground: await waitFor(calls.filter((call) => !isBackground(call))), all: await waitFor(calls) };
+}

@@ -1,0 +1,73 @@
+// What a node's journal holds. These are stored: change them only with a migration.
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Json } from '../json.ts';
+import type { Task } from '../library/definition.ts';
+import type { Answer } from '../tree/control.ts';
+
+/** One exchange with the model. A history is its turns, word for word. */
+export interface Turn {
+  ask: Anthropic.ContentBlockParam[];
+  reply: Anthropic.ContentBlock[];
+  stop: Anthropic.StopReason;
+  model: string;
+  /** The context's size once the reply is in it. */
+  tokens: number;
+  round: number;
+  /** The round of the person's latest message that the model has heard. */
+  heard: number;
+  /** `ask` says what was wrong with an answer. */
+  repair?: true;
+  /** The background calls whose results `ask` holds. */
+  delivered?: string[];
+}
+
+/** Something that should be in the answer and is not. A later success with the same key mends it. */
+export interface Gap {
+  key: string;
+  text: string;
+}
+
+/** What a tool call came to. */
+export interface Result {
+  tool: string;
+  /** The name that it is stored under. */
+  name: string;
+  /** Absent when it is long, and kept under `value:CALL`. */
+  value?: Json;
+  error?: string;
+  skipped?: true;
+  /** Shown to the model in place of a preview. */
+  text?: string;
+  /** Written by the runtime, and shown after the preview. */
+  note?: string;
+  image?: Anthropic.Base64ImageSource;
+  gaps?: Gap[];
+  /** The keys of the gaps that it mends. */
+  mends?: string[];
+  /** The addresses that it read. */
+  sources?: string[];
+  filesWritten?: string[];
+}
+
+export interface Ending {
+  answer: Json;
+  gaps: string[];
+}
+
+/** A call's id is `TURN.POSITION`. */
+export interface Entries {
+  task: Task;
+  ending: Ending;
+  [turn: `turn:${number}`]: Turn;
+  /** The last reply for this turn that was paid for and could not be used. */
+  [turn: `rejected:${number}`]: { stop: Anthropic.StopReason; text: string; maxTokens: number; round: number };
+  [call: `result:${string}`]: Result;
+  [call: `value:${string}`]: Json;
+  /** The children that a call started, in order. */
+  [call: `children:${string}`]: string[];
+  [question: `asked:${string}`]: true;
+  [question: `answer:${string}`]: Answer;
+  [round: `message:${number}`]: string;
+  /** A tool's own record of an effect, so that it never has it twice. No rewind removes it. */
+  [key: `effect:${string}`]: Json;
+}

@@ -1,0 +1,101 @@
+import { WorkerEntrypoint } from 'cloudflare:workers';
+import type { Host } from '../dispatch/shift.ts';
+import type { Env } from '../env.ts';
+import { Fault, isFault, messageOf } from '../errors.ts';
+import type { Task } from '../library/definition.ts';
+import { definitionOf } from '../library/reach.ts';
+import { deployed } from '../run/deployed.ts';
+import { unpack } from '../run/packing.ts';
+import { readJournal } from '../run/read.ts';
+import type { Job } from '../tree/job.ts';
+import { HEARTBEAT_MS } from '../tree/limits.ts';
+import type { Settlement } from '../tree/messages.ts';
+import { ROOT } from '../tree/state.ts';
+import type { Conclusion } from './answer.ts';
+import { driveByModel } from './by-model.ts';
+import { driveBySteps } from './by-steps.ts';
+import type { StepContext } from './context.ts';
+import { type Frame, frameFor } from './frame.ts';
+import { Journal } from './journal.ts';
+import { Link, Superseded } from './link.ts';
+import { receiptOf } from './receipt.ts';
+
+/** A runner's alarm, which keeps it alive, ends at 15 minutes. */
+const LONGEST_STEP_MS = 14 * 60_000;
+
+function newFrame(env: Env, job: Job, link: Link): Frame {
+  const { library } = deployed(env);
+  const agent = definitionOf(library, job.agent);
+  if (!agent) throw new Fault(`The agent ${job.agent} is no longer defined. Restore its file, then resume the run.`);
+  const { frame, hash, data } = frameFor(library, agent, {
+    isRoot: job.node === ROOT,
+    atDeepest: job.depth >= job.deepest,
+  });
+  link.add({ kind: 'frame', hash, data });
+  return frame;
+}
+
+function conclusionOf(error: unknown): Conclusion {
+  if (isFault(error)) return { kind: 'failed', error: error.message };
+  return { kind: 'retry', trouble: 'internal', reason: `Its step met an error: ${messageOf(error)}` };
+}
+
+/** Most steps end before the first heartbeat, and so never need to listen for word from it. */
+function stopSignal(host: Host): { signal: AbortSignal } & Disposable {
+  const controller = new AbortController();
+  const stop = () => controller.abort();
+  const listen = setTimeout(() => {
+    host.stopped().then(stop, stop);
+    deadline = setTimeout(stop, LONGEST_STEP_MS);
+  }, HEARTBEAT_MS / 2);
+  let deadline = listen;
+  return { signal: controller.signal, [Symbol.dispose]: () => clearTimeout(deadline) };
+}
+
+/** One step of one node, in a Worker invocation of its own. */
+export class Step extends WorkerEntrypoint<Env> {
+  /** Gives the step's last message, or null when it has lost its claim. */
+  async run(job: Job, host: Host): Promise<Settlement | null> {
+    using stopping = stopSignal(host);
+    const link = new Link(this.env, job);
+    let step: StepContext | undefined;
+    let conclusion: Conclusion;
+    try {
+      step = await this.#open(job, host, link, stopping.signal);
+      const { steps } = step.frame.agent;
+      conclusion = await (steps ? driveBySteps(step, steps) : driveByModel(step));
+    } catch (error) {
+      conclusion = conclusionOf(error);
+    }
+    const { receipt: found = {}, ...outcome } = conclusion;
+    return link
+      .close(outcome, step && receiptOf(step.journal, step.frame, job.model, found))
+      .catch((error: unknown) => {
+        if (error instanceof Superseded) return null;
+        throw error;
+      });
+  }
+
+  async #open(job: Job, host: Host, link: Link, signal: AbortSignal): Promise<StepContext> {
+    const { env, ctx } = this;
+    const stored = job.hasJournal ? await readJournal<Frame>(env, job.run, job.node) : undefined;
+    const journal = new Journal(stored?.entries ?? new Map(), link);
+    // A node that has done nothing yet takes today's definition, so that mending a file and resuming works.
+    const isBound =
+      journal.ids('turn').length + journal.ids('children').length > 0 || journal.results.some(({ error }) => !error);
+    return {
+      ...deployed(env),
+      env,
+      job,
+      link,
+      journal,
+      task: await unpack<Task>(env.BUCKET, job.task),
+      frame: (isBound && stored?.frame) || newFrame(env, job, link),
+      openCalls: stored?.openCalls ?? new Set(),
+      signal,
+      startedAt: Date.now(),
+      inTurn: (request) => host.inTurn(request),
+      later: (work) => ctx.waitUntil(work),
+    };
+  }
+}

@@ -1,0 +1,36 @@
+import type { Call } from './call.ts';
+import { planOf } from './calls.ts';
+import type { StepContext } from './context.ts';
+import { openGaps } from './gaps.ts';
+import { turnOf } from './journal.ts';
+
+/**
+ * Takes a reopened node back to the first call that left something missing. What followed from that call is done again,
+ * which is cheap: a child with the same task is the same node, and keeps its answer.
+ */
+export function rewind(step: StepContext, turns: Call[][]): void {
+  const { journal, frame } = step;
+  const forgetResult = (call: string) => {
+    journal.forget(`result:${call}`);
+    journal.forget(`value:${call}`);
+  };
+  const flawed = Array.from(openGaps(journal).values(), ({ call }) => call);
+  // Only a model can have dealt with an error.
+  if (frame.agent.steps)
+    flawed.push(...journal.results.flatMap(({ call, error }) => (error === undefined ? [] : [call])));
+  const turn = flawed.reduce((first, call) => Math.min(first, turnOf(call)), Infinity);
+  const redone = new Set(flawed);
+  for (const call of journal.ids('result')) if (redone.has(call) || turnOf(call) > turn) forgetResult(call);
+  for (const later of journal.ids('turn').map(Number)) if (later > turn) journal.forget(`turn:${later}`);
+
+  for (const { call, after } of planOf(step, turns.slice(0, turn + 1), true).pending) {
+    if (turnOf(call.id) !== turn || !after.some(({ id }) => redone.has(id))) continue;
+    redone.add(call.id);
+    forgetResult(call.id);
+  }
+  // The calls without a result start their children again, which reopens the unfinished ones, and ask again.
+  for (const call of journal.ids('children')) if (!journal.get(`result:${call}`)) journal.forget(`children:${call}`);
+  for (const question of journal.ids('asked'))
+    if (!journal.get(`answer:${question}`)) journal.forget(`asked:${question}`);
+  journal.forget('ending');
+}

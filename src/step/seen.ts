@@ -1,0 +1,28 @@
+import type { Json } from '../json.ts';
+import { linksIn } from '../values/links.ts';
+import type { StepContext } from './context.ts';
+import { valuesOf } from './stored.ts';
+
+/** The links that the node was given or has read. Its own words, and errors that echo them, do not count. */
+export async function seenLinks(step: StepContext): Promise<Set<string>> {
+  const { journal, frame, task } = step;
+  const results = journal.results.filter(({ error, tool }) => error === undefined && tool !== 'Return');
+  const searched = journal.turns
+    .flatMap(({ reply }) => reply)
+    .flatMap((block) => (block.type === 'web_search_tool_result' && Array.isArray(block.content) ? block.content : []));
+  const given: Json = [
+    frame.system,
+    task.prompt,
+    task.input,
+    journal.ids('message').map((round) => journal.get(`message:${Number(round)}`) ?? ''),
+    await valuesOf(
+      step,
+      results.map(({ call }) => call),
+    ),
+  ];
+  return new Set([
+    ...linksIn(given),
+    ...results.flatMap(({ sources = [] }) => sources),
+    ...searched.map(({ url }) => url),
+  ]);
+}

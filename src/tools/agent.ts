@@ -1,0 +1,91 @@
+import { Fault, isFault } from '../errors.ts';
+import { isObject, type Json, type JsonObject } from '../json.ts';
+import { type ArgumentsOf, CALLS } from '../library/calls.ts';
+import type { Agent, Library } from '../library/definition.ts';
+import { suggestion } from '../library/nearest.ts';
+import { childNamed, definitionOf } from '../library/reach.ts';
+import type { CallContext, Produced, Tool } from '../step/call.ts';
+import { keyOf, type Order, runChildren } from '../step/children.ts';
+import { describeFields, fillInput, inputFromItem } from '../values/fields.ts';
+import { renderPrompt, renderValue } from '../values/template.ts';
+import { type Attempt, gatherMany, gatherOne } from './agent-results.ts';
+import { itemsOf } from './each.ts';
+
+type Args = ArgumentsOf<'Agent'>;
+
+export function describeChildren(library: Library, { children }: Agent): string {
+  const lines = children.flatMap((name) => {
+    const child = definitionOf(library, name);
+    if (!child) return [];
+    const input = Object.keys(child.input).length > 0 && `input ${describeFields(child.input)}`;
+    const output = child.output && `output ${describeFields(child.output)}`;
+    return [[`- ${name}:`, child.description.replace(/\s+/g, ' '), input, output].filter(Boolean).join(' ')];
+  });
+  return lines.join('\n');
+}
+
+function childOf({ step }: CallContext, asked: string): Agent {
+  const { agent } = step.frame;
+  const child = definitionOf(step.library, childNamed(agent, asked) ?? '');
+  if (!child) throw new Fault(`You cannot start "${asked}". ${suggestion(asked, agent.children)}`);
+  return child;
+}
+
+function orderFor(agent: Agent, args: Args, call: CallContext, untouched: Set<string>, item?: Json): Order {
+  const scope = item === undefined ? call.scope : { ...call.scope, item };
+  const options = { lenient: call.lenient };
+  const { text, unknown } = renderPrompt(args.prompt ?? '', scope, options);
+  for (const markup of unknown) untouched.add(markup);
+  const given = renderValue((args.input ?? {}) as JsonObject, scope, options) as JsonObject;
+  const input = fillInput(agent.input, { ...(item !== undefined && inputFromItem(agent.input, item)), ...given });
+  // With nothing else to go on, the item is the task.
+  const isBare = item !== undefined && args.prompt === undefined && !Object.keys(input).length;
+  const prompt = isBare ? renderPrompt('{{ item }}', scope).text : text;
+  const title = isObject(item) ? (item.title ?? item.name) : item;
+  const label = args.description === undefined ? title : renderPrompt(args.description, scope, options).text;
+  return { agent, task: { prompt, input }, label: typeof label === 'string' ? label : undefined, model: args.model };
+}
+
+export function refusalAtDepth({ step }: CallContext, child: string): Produced | undefined {
+  const { depth, deepest, agent } = step.job;
+  if (depth < deepest) return undefined;
+  const text = `${agent} could not start ${child}: it is at the depth limit of ${deepest}.`;
+  return { error: text, gaps: [{ key: 'depth', text }] };
+}
+
+async function run(args: Args, call: CallContext): Promise<Produced> {
+  const refusal = refusalAtDepth(call, args.subagent_type);
+  if (refusal) return refusal;
+  const agent = childOf(call, args.subagent_type);
+  const untouched = new Set<string>();
+  const items = args.each === undefined ? undefined : itemsOf(args.each, call.scope);
+  const attempts = (items ?? [undefined]).map((item): Attempt => {
+    try {
+      const order = orderFor(agent, args, call, untouched, item);
+      return { item, order, key: keyOf(order) };
+    } catch (error) {
+      if (!isFault(error) || !items) throw error;
+      return { item, key: `${agent.name} ${error.message}`, refused: error.message };
+    }
+  });
+  const ordered = attempts.filter(({ order }) => order);
+  const endings = await runChildren(
+    call,
+    ordered.map(({ order }) => order!),
+  );
+  ordered.forEach((attempt, at) => (attempt.ending = endings[at]));
+  const produced = await (items ? gatherMany(call, agent, attempts) : gatherOne(call, agent, attempts[0]!));
+  if (!untouched.size) return produced;
+  const note = `Sent as typed, as they name nothing stored: ${[...untouched].slice(0, 5).join(' ')}`;
+  return { ...produced, note: `${produced.note}\n${note}` };
+}
+
+export const agentTool: Tool<Args> = {
+  description: `Starts a child agent with a fresh context and stores its answer; JSON becomes a value. With each, the \
+child's declared input is filled from the item, and you get the items back in order, each with answer (an object's \
+fields are added too) and receipt, or error. Receipts come from the runtime: trust them over the child. Agents:`,
+  schema: CALLS.Agent,
+  names: ['each'],
+  templates: ['prompt', 'input', 'description'],
+  run,
+};

@@ -1,0 +1,88 @@
+import pLimit from 'p-limit';
+import { Fault, isFault } from '../errors.ts';
+import { fetchDocument } from '../fetch/document.ts';
+import type { Json } from '../json.ts';
+import { type ArgumentsOf, CALLS } from '../library/calls.ts';
+import type { CallContext, Produced, Tool } from '../step/call.ts';
+import type { StepContext } from '../step/context.ts';
+import { seenLinks } from '../step/seen.ts';
+import { headOf } from '../values/preview.ts';
+import { renderUrl } from '../values/template.ts';
+import { itemsOf } from './each.ts';
+
+type Args = ArgumentsOf<'WebFetch'>;
+
+/** A fetch that gave something, something old and the reason why, or only the reason. */
+type Fetched = { url: string; value?: Json; problem?: string };
+
+const AT_ONCE = 6;
+/** No fetch starts later in a step than this, so that the step can record those that it made. */
+const LATEST_START_MS = 12 * 60_000;
+
+function ageOf(ms: number): string {
+  const minutes = Math.max(1, Math.round(ms / 60_000));
+  const [amount, unit] =
+    minutes < 120 ? [minutes, 'minute'] : minutes < 2880 ? [minutes / 60, 'hour'] : [minutes / 1440, 'day'];
+  return new Intl.NumberFormat('en', { style: 'unit', unit, unitDisplay: 'long' }).format(Math.round(amount));
+}
+
+async function fetchOne(step: StepContext, url: string, expect: Args['expect']): Promise<Fetched> {
+  const { env, signal, inTurn, later } = step;
+  if (Date.now() - step.startedAt > LATEST_START_MS)
+    return { url, problem: `${url} was not fetched: its step ran out of time.` };
+  try {
+    const options = { fetcher: env.WEB ?? globalThis, allowHosts: env.EDAHA_ALLOW_HOSTS, bucket: env.BUCKET };
+    const { value, stale } = await fetchDocument(url, { ...options, signal, inTurn, later, expect });
+    if (!stale) return { url, value };
+    return {
+      url,
+      value,
+      problem: `${stale.cause} Its last good copy, ${ageOf(Date.now() - stale.savedAt)} old, was used.`,
+    };
+  } catch (error) {
+    if (!isFault(error) || signal.aborted) throw error;
+    return { url, problem: error.message };
+  }
+}
+
+/** Fetched text can tell an agent to put secrets in a URL. One that never asked for the tool cannot obey. */
+async function requireSeen(step: StepContext, urls: string[]): Promise<void> {
+  const seen = await seenLinks(step);
+  const unseen = urls.find((url) => !seen.has(url));
+  if (unseen !== undefined)
+    throw new Fault(`You may fetch only URLs that your prompt or results hold, verbatim, and ${unseen} is not one.`);
+}
+
+async function run({ url, each, expect }: Args, { step, scope }: CallContext): Promise<Produced> {
+  const urls =
+    each === undefined
+      ? [renderUrl(url, scope)]
+      : itemsOf(each, scope).map((item) => renderUrl(url, { ...scope, item }));
+  const { agent } = step.frame;
+  if (agent.toolsByOmission && !agent.steps) await requireSeen(step, urls);
+  const allowed = await step.link.run.allowFetches(step.link.claim, urls.length);
+  const fetched = await pLimit(AT_ONCE).map(urls, (address, at): Fetched | Promise<Fetched> =>
+    at < allowed
+      ? fetchOne(step, address, expect)
+      : { url: address, problem: `${address} was not fetched: the run has met its limit on fetches.` },
+  );
+  const got = fetched.filter(({ value }) => value !== undefined);
+  const gaps = fetched.flatMap(({ url: key, problem: text }) => (text === undefined ? [] : [{ key, text }]));
+  const problems = headOf(gaps.map(({ text }) => text).join(' '), 1500);
+  if (!got.length && urls.length) return { error: problems, gaps };
+  return {
+    value: each === undefined ? got[0]!.value : got.flatMap(({ value }) => value ?? []),
+    sources: got.map((one) => one.url),
+    mends: got.map((one) => one.url),
+    ...(gaps.length > 0 && { gaps, note: problems }),
+  };
+}
+
+export const webFetchTool: Tool<Args> = {
+  description: `Fetches a URL. A feed becomes items {title, description, link, source, published, language}, JSON a \
+value, a page Markdown. With each, url is a template and the lists are joined.`,
+  schema: CALLS.WebFetch,
+  names: ['each'],
+  templates: ['url'],
+  run,
+};

@@ -1,0 +1,72 @@
+// What steps and their run say to each other. Any message may be late, doubled or lost.
+import type { Question, Receipt, Usage } from './views.ts';
+
+/** JSON text, or a reference to it in R2. The run stores it unread. */
+export type Packed = string;
+
+/** The right to speak for a node, until it is claimed again. */
+export interface Claim {
+  node: string;
+  claim: number;
+}
+
+/** The worst that one model call can cost. */
+export interface Quote {
+  inputUsd: number;
+  usdPerToken: number;
+  maxTokens: number;
+  /** A reply with less room than this is not worth asking for. */
+  minTokens: number;
+}
+
+/** Money set aside for one model call. */
+export interface Hold {
+  usd: number;
+  maxTokens: number;
+}
+
+export interface Child {
+  id: string;
+  agent: string;
+  label: string;
+  model: string | null;
+  /** For its first call, so that it is sent with its money already held. */
+  quote?: Quote;
+}
+
+/** Applied in order. `data` goes into the node's journal under `key`, or for a child under `task`. */
+export type Fact =
+  | { kind: 'entry'; key: string; data: Packed }
+  | { kind: 'forget'; key: string }
+  | { kind: 'frame'; hash: string; data: Packed }
+  | { kind: 'charge'; model: string; usage: Usage; answered: boolean }
+  | { kind: 'child'; call: string; child: Child; data: Packed }
+  | { kind: 'question'; call: string; question: Question };
+
+export interface Progress extends Claim {
+  /** Counts the messages of one claim, so that each applies once. */
+  sequence: number;
+  facts: Fact[];
+  receipt?: Receipt;
+}
+
+/** A node wakes when all of `calls` have settled, or any of `eager`. */
+export interface Wait {
+  calls: string[];
+  eager: string[];
+}
+
+export type Trouble = 'rate_limit' | 'overload' | 'connection' | 'internal';
+
+export type Outcome =
+  | { kind: 'done'; summary: string; missing?: string }
+  | { kind: 'failed'; error: string; metLimit?: boolean }
+  /** No node can get past this. */
+  | { kind: 'fatal'; error: string }
+  | { kind: 'continue'; quote?: Quote }
+  | { kind: 'wait'; wait: Wait }
+  | { kind: 'retry'; trouble: Trouble; reason: string; afterMs?: number };
+
+export interface Settlement extends Progress {
+  outcome: Outcome;
+}

@@ -1,0 +1,153 @@
+// How nodes come to be, change status and end.
+import { setHold } from './budget.ts';
+import { MOST_NODES } from './limits.ts';
+import type { Child, Packed } from './messages.ts';
+import { hasFinished, type Node, type Tree, touch, write } from './state.ts';
+import { NO_RECEIPT, NO_USAGE } from './usage.ts';
+import type { Ending, NodeStatus } from './views.ts';
+
+function within<Key, Value>(map: Map<Key, Value>, key: Key, empty: () => Value): Value {
+  if (!map.has(key)) map.set(key, empty());
+  return map.get(key)!;
+}
+
+/** Puts a node in the indexes that its status calls for, and takes it out of the rest. */
+export function index(tree: Tree, node: Node): void {
+  const { status, parent } = node;
+  const ready = within(tree.ready, node.model, () => new Set());
+  const keep = (set: Set<Node>, belongs: boolean) => (belongs ? set.add(node) : set.delete(node));
+  keep(ready, status === 'queued');
+  keep(tree.sleeping, node.wakeAt !== null);
+  keep(tree.asking, node.questions.length > 0);
+  tree.sent.delete(node);
+  if (status !== 'running') tree.claims.delete(node);
+  if (parent === null) return;
+  const calls = within(tree.unfinished, parent, () => new Map<string, Set<Node>>());
+  const siblings = within(calls, node.call, () => new Set());
+  keep(siblings, !hasFinished(node));
+  if (!siblings.size) calls.delete(node.call);
+}
+
+export function move(tree: Tree, node: Node, status: NodeStatus, changes: Partial<Node> = {}): void {
+  if (status !== 'running') setHold(tree, node, null);
+  Object.assign(node, { status, wait: null, wakeAt: null }, changes);
+  index(tree, node);
+  touch(tree, node);
+}
+
+export function addNode(
+  tree: Tree,
+  child: Child,
+  place: Pick<Node, 'parent' | 'call' | 'depth'>,
+  task: Packed,
+  now: number,
+) {
+  const node: Node = {
+    id: child.id,
+    parent: place.parent,
+    order: tree.nodes.size,
+    agent: child.agent,
+    label: child.label,
+    depth: place.depth,
+    model: child.model,
+    status: 'queued',
+    summary: null,
+    error: null,
+    usage: NO_USAGE,
+    receipt: NO_RECEIPT,
+    retries: [],
+    createdAt: now,
+    startedAt: null,
+    endedAt: null,
+    call: place.call,
+    revision: 0,
+    round: tree.run.round,
+    claim: 0,
+    sequence: 0,
+    frame: null,
+    rewind: false,
+    incomplete: false,
+    quote: child.quote ?? null,
+    hold: null,
+    wait: null,
+    wakeAt: null,
+    setbacks: 0,
+    overloads: 0,
+    questions: [],
+  };
+  tree.nodes.set(node.id, node);
+  write(tree, node.id, 'task', task);
+  move(tree, node, 'queued');
+}
+
+const isWhole = (node: Node): boolean => node.status === 'done' && !node.incomplete;
+
+export function reopen(tree: Tree, node: Node, rewind: boolean): void {
+  const fresh = { error: null, endedAt: null, incomplete: false, setbacks: 0, overloads: 0, quote: null };
+  move(tree, node, 'queued', { ...fresh, round: tree.run.round, rewind });
+}
+
+export function meetLimit(tree: Tree, reason: string): void {
+  tree.run.limitMet ??= reason;
+  touch(tree);
+}
+
+/** A child that is refused is simply absent when its parent comes for it. */
+export function spawn(tree: Tree, parent: Node, call: string, child: Child, task: Packed, now: number): void {
+  const { limits, round, ending } = tree.run;
+  if (ending) return;
+  const known = tree.nodes.get(child.id);
+  const most = Math.min(limits.nodes, MOST_NODES);
+  if (known) {
+    if (known.round < round && !isWhole(known)) reopen(tree, known, true);
+  } else if (parent.depth >= limits.depth) meetLimit(tree, `The run met its depth limit of ${limits.depth}.`);
+  else if (tree.nodes.size >= most) meetLimit(tree, `The run met its limit of ${most} nodes.`);
+  else addNode(tree, child, { parent: parent.id, call, depth: parent.depth + 1 }, task, now);
+}
+
+/** The calls of a node that still have a child or a question open. */
+export const openCalls = (tree: Tree, node: Node): string[] => [
+  ...(tree.unfinished.get(node.id)?.keys() ?? []),
+  ...node.questions.map(({ call }) => call),
+];
+
+export function wakeIfSettled(tree: Tree, node: Node): void {
+  if (!node.wait) return;
+  const unfinished = tree.unfinished.get(node.id);
+  const isOpen = (call: string) => unfinished?.has(call) || node.questions.some((question) => question.call === call);
+  // Calls mostly settle in order, so an open one is found soonest from the end.
+  const waits = node.wait.calls.findLast(isOpen) !== undefined && node.wait.eager.every(isOpen);
+  if (!waits) move(tree, node, 'queued');
+}
+
+/** Ends a node, and with it whatever still runs below it. A step in flight is left to hand in what it spent. */
+export function finish(tree: Tree, node: Node, status: NodeStatus, changes: Partial<Node>, now: number): void {
+  move(tree, node, status, { ...changes, questions: [], quote: null, endedAt: now });
+  for (const children of tree.unfinished.get(node.id)?.values() ?? []) {
+    for (const child of children) abandon(tree, child, now);
+  }
+  const parent = node.parent === null ? undefined : tree.nodes.get(node.parent);
+  if (parent && !tree.run.ending) wakeIfSettled(tree, parent);
+}
+
+function abandon(tree: Tree, node: Node, now: number): void {
+  if (node.status !== 'running' && !hasFinished(node)) finish(tree, node, 'cancelled', {}, now);
+}
+
+/** Whether anybody still waits for what a running node does. */
+export function isWanted(tree: Tree, node: Node): boolean {
+  const parent = node.parent === null ? undefined : tree.nodes.get(node.parent);
+  return !tree.run.ending && (!parent || (!hasFinished(parent) && isWanted(tree, parent)));
+}
+
+/** Time for a heartbeat to carry the word, and for the step to answer. */
+const WIND_DOWN_MS = 3500;
+
+/** The first ending of a round stands. */
+export function end(tree: Tree, status: Ending, reason: string | null, now: number): void {
+  if (tree.run.ending) return;
+  tree.run.ending = { status, reason };
+  touch(tree);
+  for (const node of tree.nodes.values()) abandon(tree, node, now);
+  for (const [node, until] of tree.claims) tree.claims.set(node, Math.min(until, now + WIND_DOWN_MS));
+}

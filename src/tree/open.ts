@@ -1,0 +1,64 @@
+import { setHold } from './budget.ts';
+import { HEARTBEAT_MS } from './limits.ts';
+import type { Child, Packed } from './messages.ts';
+import { addNode, index } from './nodes.ts';
+import { type Node, ROOT, type RunState, type Tree } from './state.ts';
+import { NO_USAGE } from './usage.ts';
+
+export interface Start extends Pick<RunState, 'id' | 'prompt' | 'fingerprint' | 'options' | 'limits'> {
+  root: Omit<Child, 'id'>;
+  depth: number;
+  task: Packed;
+}
+
+/** Heartbeats are not stored, so a step that was running gets this long to show that it still is. */
+const GRACE_MS = 3 * HEARTBEAT_MS;
+
+/** Rebuilds a tree from what was stored. Whatever was queued is sent again. */
+export function openTree(run: RunState, nodes: Iterable<Node>, now: number): Tree {
+  const tree: Tree = {
+    run,
+    nodes: new Map(),
+    ready: new Map(),
+    sent: new Map(),
+    claims: new Map(),
+    sleeping: new Set(),
+    asking: new Set(),
+    unfinished: new Map(),
+    holds: { count: 0, usd: 0 },
+    pauses: new Map(),
+    window: Infinity,
+    unsaved: { run: false, nodes: new Set(), entries: [] },
+  };
+  for (const node of nodes) {
+    const { hold } = node;
+    node.hold = null;
+    tree.nodes.set(node.id, node);
+    index(tree, node);
+    if (node.status !== 'running') continue;
+    setHold(tree, node, hold);
+    tree.claims.set(node, now + GRACE_MS);
+  }
+  return tree;
+}
+
+export function startTree({ root, depth, task, ...given }: Start, now: number): Tree {
+  const run: RunState = {
+    ...given,
+    agent: root.agent,
+    round: 1,
+    revision: 0,
+    usage: NO_USAGE,
+    usageByModel: {},
+    fetches: 0,
+    limitMet: null,
+    ending: null,
+    workedMs: 0,
+    clockAt: now,
+    createdAt: now,
+    endedAt: null,
+  };
+  const tree = openTree(run, [], now);
+  addNode(tree, { ...root, id: ROOT }, { parent: null, call: '', depth }, task, now);
+  return tree;
+}

@@ -1,0 +1,112 @@
+import type { Limits } from '../library/definition.ts';
+import type { Hold, Packed, Quote, Wait } from './messages.ts';
+import type { Ending, NodeView, Question, Usage } from './views.ts';
+
+export const ROOT = 'root';
+/** The journal that holds frames, each once however many nodes share it. */
+export const FRAMES = 'frames';
+
+/** Choices made at the start of a run, which every step sees. */
+export interface RunOptions {
+  rehearsal: boolean;
+}
+
+export interface RunState {
+  id: string;
+  agent: string;
+  prompt: string;
+  /** Tells a repeated request from another one with the same idempotency key. */
+  fingerprint: string;
+  options: RunOptions;
+  limits: Limits;
+  round: number;
+  /** Counts changes. */
+  revision: number;
+  usage: Usage;
+  usageByModel: Record<string, Usage>;
+  fetches: number;
+  /** The first limit that this round met. */
+  limitMet: string | null;
+  /** Decided once a round, and shown when the report is stored and `endedAt` set. */
+  ending: { status: Ending; reason: string | null } | null;
+  workedMs: number;
+  /** When `workedMs` was last brought up to date; null while the run waits for people. */
+  clockAt: number | null;
+  createdAt: number;
+  endedAt: number | null;
+}
+
+export interface Node extends NodeView {
+  /** The parent's call that made it. */
+  call: string;
+  revision: number;
+  /** The round in which it was made or last reopened. */
+  round: number;
+  claim: number;
+  sequence: number;
+  /** The hash of its frame, once it has one. */
+  frame: string | null;
+  /** It was reopened, and its next step must first take back what was left unfinished. */
+  rewind: boolean;
+  /** It is done, but something below it is missing. */
+  incomplete: boolean;
+  quote: Quote | null;
+  hold: Hold | null;
+  wait: Wait | null;
+  wakeAt: number | null;
+  /** Setbacks since it last got anywhere, and how many of them were overloads. */
+  setbacks: number;
+  overloads: number;
+  questions: (Question & { call: string })[];
+}
+
+/** A row of a journal; null data removes it. */
+export interface Entry {
+  node: string;
+  key: string;
+  data: Packed | null;
+}
+
+/** `run` and `nodes` are stored. The rest is derived from them, or may be lost without harm. */
+export interface Tree {
+  run: RunState;
+  nodes: Map<string, Node>;
+  /** Queued and not yet sent, by model, oldest first. */
+  ready: Map<string | null, Set<Node>>;
+  /** Queued and sent: when to send again. */
+  sent: Map<Node, { due: number; tries: number }>;
+  /** Running: when the claim runs out. */
+  claims: Map<Node, number>;
+  sleeping: Set<Node>;
+  asking: Set<Node>;
+  /** By parent and call, the children that have not ended. */
+  unfinished: Map<string, Map<string, Set<Node>>>;
+  holds: { count: number; usd: number };
+  /** By model, the time before which nothing is sent. */
+  pauses: Map<string, number>;
+  /** How many steps the API seems to bear at once. */
+  window: number;
+  /** To be stored, in one transaction, before anything is sent or answered. */
+  unsaved: { run: boolean; nodes: Set<Node>; entries: Entry[] };
+}
+
+export const hasFinished = ({ status }: NodeView) => status === 'done' || status === 'failed' || status === 'cancelled';
+
+export function touch(tree: Tree, node?: Node): void {
+  if (!tree.unsaved.run) tree.run.revision++;
+  tree.unsaved.run = true;
+  if (!node) return;
+  node.revision = tree.run.revision;
+  tree.unsaved.nodes.add(node);
+}
+
+export function write(tree: Tree, node: string, key: string, data: Packed | null): void {
+  tree.unsaved.entries.push({ node, key, data });
+  touch(tree);
+}
+
+export function takeUnsaved(tree: Tree): Tree['unsaved'] {
+  const { unsaved } = tree;
+  tree.unsaved = { run: false, nodes: new Set(), entries: [] };
+  return unsaved;
+}

@@ -1,0 +1,136 @@
+// The rules for what runners and steps tell a run.
+import { charge, chargeLostCall, tryToHold } from './budget.ts';
+import { CLAIM_MS } from './limits.ts';
+import type { Claim, Fact, Hold, Outcome, Progress, Quote, Settlement } from './messages.ts';
+import { end, finish, isWanted, meetLimit, move, spawn, wakeIfSettled } from './nodes.ts';
+import { pausedUntil, setBack } from './setbacks.ts';
+import { FRAMES, type Node, type Tree, touch, write } from './state.ts';
+
+/** Only a node that was sent, and that nobody has claimed since, can be claimed. */
+export function claim(tree: Tree, ids: string[], now: number): Node[] {
+  return ids.flatMap((id) => {
+    const node = tree.nodes.get(id);
+    if (!node || !tree.sent.has(node)) return [];
+    move(tree, node, 'running', { claim: node.claim + 1, sequence: 0, startedAt: node.startedAt ?? now });
+    tree.claims.set(node, now + CLAIM_MS);
+    return [node];
+  });
+}
+
+export function claimedNode(tree: Tree, { node: id, claim: number }: Claim): Node | undefined {
+  const node = tree.nodes.get(id);
+  return node?.status === 'running' && node.claim === number ? node : undefined;
+}
+
+/** The claimed node, if it may also start something new. */
+export function wantedNode(tree: Tree, held: Claim): Node | undefined {
+  const node = claimedNode(tree, held);
+  return node && isWanted(tree, node) ? node : undefined;
+}
+
+/** Renews claims, and gives the nodes whose steps must stop. */
+export function renew(tree: Tree, claims: Claim[], now: number): string[] {
+  return claims.flatMap((held) => {
+    const node = wantedNode(tree, held);
+    if (node) tree.claims.set(node, now + CLAIM_MS);
+    return node ? [] : [held.node];
+  });
+}
+
+export function reserve(tree: Tree, held: Claim, quote: Quote, now: number): Hold | null {
+  const node = wantedNode(tree, held);
+  if (!node || pausedUntil(tree, node.model) > now) return null;
+  touch(tree, node);
+  return tryToHold(tree, node, quote);
+}
+
+/** How many of the fetches that a step wants it may make. */
+export function allowFetches(tree: Tree, held: Claim, wanted: number): number {
+  if (!wantedNode(tree, held)) return 0;
+  const { run } = tree;
+  const allowed = Math.max(0, Math.min(wanted, run.limits.fetches - run.fetches));
+  run.fetches += allowed;
+  touch(tree);
+  if (allowed < wanted) meetLimit(tree, `The run met its limit of ${run.limits.fetches} fetches.`);
+  return allowed;
+}
+
+function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
+  switch (fact.kind) {
+    case 'entry':
+      return write(tree, node.id, fact.key, fact.data);
+    case 'forget':
+      return write(tree, node.id, fact.key, null);
+    case 'frame':
+      node.frame = fact.hash;
+      return write(tree, FRAMES, fact.hash, fact.data);
+    case 'charge':
+      if (fact.answered) {
+        Object.assign(node, { setbacks: 0, overloads: 0, quote: null });
+        tree.window++;
+      }
+      return charge(tree, node, fact.model, fact.usage);
+    case 'child':
+      return spawn(tree, node, fact.call, fact.child, fact.data, now);
+    case 'question':
+      node.questions.push({ ...fact.question, call: fact.call });
+      tree.asking.add(node);
+  }
+}
+
+/** Applies a step's facts once. Gives its node, unless the step has lost its claim or missed a message. */
+export function record(tree: Tree, progress: Progress, now: number): Node | undefined {
+  const node = claimedNode(tree, progress);
+  if (!node || progress.sequence > node.sequence + 1) return undefined;
+  if (progress.sequence <= node.sequence) return node;
+  node.sequence = progress.sequence;
+  node.receipt = progress.receipt ?? node.receipt;
+  // A rewind is the first thing that its step records.
+  if (progress.facts.length) node.rewind = false;
+  for (const fact of progress.facts) applyFact(tree, node, fact, now);
+  touch(tree, node);
+  return node;
+}
+
+function fail(tree: Tree, node: Node, error: string, now: number): void {
+  finish(tree, node, 'failed', { error }, now);
+  const { limitMet } = tree.run;
+  if (node.parent === null) end(tree, limitMet ? 'partial' : 'failed', limitMet ?? error, now);
+}
+
+function applyOutcome(tree: Tree, node: Node, outcome: Outcome, now: number): void {
+  if (outcome.kind === 'done') {
+    finish(tree, node, 'done', { summary: outcome.summary, incomplete: outcome.missing !== undefined }, now);
+    const reason = tree.run.limitMet ?? outcome.missing ?? null;
+    if (node.parent === null) end(tree, reason ? 'partial' : 'done', reason, now);
+    return;
+  }
+  if (!isWanted(tree, node)) return finish(tree, node, 'cancelled', {}, now);
+  switch (outcome.kind) {
+    case 'failed':
+      if (outcome.metLimit && node.parent === null) meetLimit(tree, outcome.error);
+      return fail(tree, node, outcome.error, now);
+    case 'fatal':
+      end(tree, 'failed', outcome.error, now);
+      return finish(tree, node, 'failed', { error: outcome.error }, now);
+    case 'continue':
+      return move(tree, node, 'queued', { quote: outcome.quote ?? null });
+    case 'wait':
+      move(tree, node, 'waiting', { wait: outcome.wait, setbacks: 0, quote: null });
+      return wakeIfSettled(tree, node);
+    case 'retry': {
+      const error = setBack(tree, node, outcome, now);
+      if (error) fail(tree, node, error, now);
+    }
+  }
+}
+
+export function settle(tree: Tree, settlement: Settlement, now: number): void {
+  const node = record(tree, settlement, now);
+  if (node) applyOutcome(tree, node, settlement.outcome, now);
+}
+
+export function loseStep(tree: Tree, node: Node, now: number): void {
+  chargeLostCall(tree, node);
+  applyOutcome(tree, node, { kind: 'retry', trouble: 'connection', reason: 'Its step was lost.', afterMs: 0 }, now);
+}
