@@ -1,7 +1,8 @@
 // What a request seems to ask for, judged from its words alone.
-import type { JsonObject } from '../json.ts';
+import { isObject, type JsonObject } from '../json.ts';
 import { linksIn, type Material } from './invent.ts';
 import type { ModelRequest } from './request.ts';
+import { readSignature } from './signature.ts';
 
 const TRAIL = /^Rehearsal path: (.*)$/m;
 const FORBIDS_CALLING =
@@ -11,8 +12,8 @@ const FORBIDS_CALLING =
 export interface Offer {
   name: string;
   description: string;
-  /** The declared inputs, as a JSON Schema's `properties`. */
-  input: Record<string, JsonObject>;
+  /** The required inputs, as a JSON Schema's `properties`. */
+  input: JsonObject;
 }
 
 export interface Brief extends Material {
@@ -25,7 +26,7 @@ export interface Brief extends Material {
 export const trailLine = (trail: string[]) => `Rehearsal path: ${trail.join(' > ')}`;
 
 function fieldsIn(task: string): JsonObject {
-  const lines = task.matchAll(/^\s*"?(\w+)"?:(?: "?(.*?)"?,?)?$/gm);
+  const lines = task.matchAll(/^(\w+):(?: (.*))?$/gm);
   return Object.fromEntries(lines.map(([, name, value]) => [name, value ?? '']));
 }
 
@@ -41,14 +42,10 @@ export function briefOf({ system, prompt, history }: ModelRequest): Brief {
   };
 }
 
-function inputIn(entry: string): Offer['input'] {
-  const signature = /\binput \{(.*?)\}(?:[\s;,]*output \{|\s*$)/s.exec(entry)?.[1] ?? '';
-  const flat = signature.replace(/\{[^{}]*\}/g, 'object');
-  return Object.fromEntries(
-    flat
-      .matchAll(/(\w+): ([^,]+)/g)
-      .map(([, name, type = '']) => [name, { type: type.includes('[]') ? 'array' : type.trim() }]),
-  );
+function inputIn(entry: string): JsonObject {
+  const signature = /\binput (\{.*)/.exec(entry)?.[1];
+  const properties = signature && readSignature(signature).properties;
+  return isObject(properties) ? properties : {};
 }
 
 export function offersOf({ body }: ModelRequest, toolName: string): Offer[] {
@@ -70,10 +67,10 @@ export function namedIn(text: string, offers: Offer[]): Offer[] {
   return [...new Set(mentioned(text))].filter((offer) => !forbidden.has(offer));
 }
 
-/** The offer whose name and description share the most words with the task. */
+/** The offer whose name and description share the most words with the task, if any shares one. */
 export function closestTo(task: string, offers: Offer[]): Offer | undefined {
   const wordsOf = (text: string) => new Set(text.toLowerCase().match(/\p{L}{4,}/gu));
   const wanted = wordsOf(task);
   const score = ({ name, description }: Offer) => wordsOf(`${name} ${description}`).intersection(wanted).size;
-  return offers.toSorted((a, b) => score(b) - score(a))[0];
+  return offers.filter(score).toSorted((a, b) => score(b) - score(a))[0];
 }

@@ -35,11 +35,12 @@ export function excerpt(text: string, length = 160): string {
 export const placeholder = (text: string, ordinal?: number) =>
   `(rehearsal${ordinal ? ` ${ordinal}` : ''}) ${excerpt(text)}`.trim();
 
-/** The input of a like name, as `title` is for `short_title`; else the longest. */
+/** The input of a like name, as `title` is for `short_title`; else the first for a heading, and the longest for the rest. */
 function sourceFor(name: string, { task, fields }: Material): string {
   const entries = Object.entries(fields).map(([key, value]) => ({ key, text: textOf(value) }));
   const alike = entries.find(({ key }) => name.toLowerCase().includes(key.toLowerCase()));
-  return (alike ?? entries.toSorted((a, b) => b.text.length - a.text.length)[0])?.text ?? task;
+  const ranked = /head|title|name|label/i.test(name) ? entries : entries.toSorted((a, b) => b.text.length - a.text.length);
+  return (alike ?? ranked[0])?.text ?? task;
 }
 
 /** Structured output takes no bounds, so they arrive in the description, as `{maxLength: 40}`. */

@@ -15,10 +15,8 @@ const ITEM_FIELDS = ['title', 'description', 'link', 'source', 'published', 'lan
 type Move = (request: ModelRequest, brief: Brief) => ContentBlock[];
 
 const callsTo = ({ history }: ModelRequest, tool: string) => history.filter(({ name }) => name === tool);
-const succeeded = ({ isError }: Exchange) => !isError;
 const storedAs = ({ input }: Exchange) => textOf(input.as ?? '');
-const isList = ({ text }: Exchange) => /^.*\b\d+ items?\b/.test(text);
-const hasItems = (exchange: Exchange) => succeeded(exchange) && isList(exchange) && !/^.*\b0 items/.test(exchange.text);
+const hasItems = ({ text }: Exchange) => /^Stored as .*\n(List of [1-9]|\[\{)/.test(text);
 
 /** A move that is made at most once, and only if its tool is offered. */
 const once =
@@ -31,8 +29,17 @@ const once =
 const untried = (request: ModelRequest, { trail }: Brief, tool: string) =>
   offersOf(request, tool).filter(({ name }) => !trail.includes(name));
 
+/** What a root that is told nothing would pick by description. */
+const bestFit = (request: ModelRequest, brief: Brief) =>
+  brief.trail.length === 0 && request.turn === 1 && namedIn(brief.instructions, offersOf(request, 'Agent')).length === 0
+    ? closestTo(brief.task, [...offersOf(request, 'Skill'), ...offersOf(request, 'Agent')])
+    : undefined;
+
 const loadSkill = once('Skill', (request, brief) => {
-  const [skill] = namedIn(brief.instructions, untried(request, brief, 'Skill'));
+  const offers = untried(request, brief, 'Skill');
+  const aboutSkills = brief.instructions.match(/^.*(skill|スキル).*$/gim)?.join('\n') ?? '';
+  const fit = bestFit(request, brief);
+  const skill = namedIn(aboutSkills, offers)[0] ?? offers.find(({ name }) => name === fit?.name);
   return skill ? [{ skill: skill.name, args: excerpt(brief.task) }] : [];
 });
 
@@ -60,9 +67,7 @@ const select = once('Select', (request, { instructions }) => {
 
 function childCall({ name, input: declared }: Offer, brief: Brief, each: boolean, ordinal: number) {
   const unfilled = Object.entries(declared).filter(([field]) => !each || !ITEM_FIELDS.includes(field));
-  const task = each
-    ? ['title', 'description', 'source'].map((field) => `${field}: {{ item.${field} }}`).join('\n')
-    : excerpt(brief.task, 400);
+  const task = each ? '{{ item.title }}\n\n{{ item.description }}' : excerpt(brief.task, 400);
   return callBlock('Agent', {
     subagent_type: name,
     prompt: `${task}\n\n${trailLine([...brief.trail, name])}`,
@@ -79,10 +84,10 @@ const delegate: Move = (request, brief) => {
 
   const offers = untried(request, brief, 'Agent');
   const named = namedIn(brief.instructions, offers);
-  const closest = brief.trail.length === 0 ? closestTo(brief.task, offers) : undefined;
-  const wanted = named.length === 0 && closest ? [closest] : named;
+  const fit = bestFit(request, brief);
+  const wanted = named.length > 0 ? named : offers.filter(({ name }) => offers.length === 1 || name === fit?.name);
   const started = callsTo(request, 'Agent').map(({ input }) => input.subagent_type);
-  const together = /parallel|at once|concurrent|simultaneous|並列|同時/i.test(brief.instructions);
+  const together = /parallel|concurrent|simultaneous|並列|同時/i.test(brief.instructions);
   return wanted
     .filter(({ name }) => !started.includes(name))
     .slice(0, together ? undefined : 1)
