@@ -39,7 +39,9 @@ export const placeholder = (text: string, ordinal?: number) =>
 function sourceFor(name: string, { task, fields }: Material): string {
   const entries = Object.entries(fields).map(([key, value]) => ({ key, text: textOf(value) }));
   const alike = entries.find(({ key }) => name.toLowerCase().includes(key.toLowerCase()));
-  const ranked = /head|title|name|label/i.test(name) ? entries : entries.toSorted((a, b) => b.text.length - a.text.length);
+  const ranked = /head|title|name|label/i.test(name)
+    ? entries
+    : entries.toSorted((a, b) => b.text.length - a.text.length);
   return (alike ?? ranked[0])?.text ?? task;
 }
 

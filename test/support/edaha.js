@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { afterAll, afterEach, beforeAll, vi } from 'vitest';
+import { afterAll, afterEach, beforeAll } from 'vitest';
 import { startLocal } from '../../src/local/index.ts';
 import { startRehearsal } from '../../src/rehearsal/index.ts';
 import { agentRecogniser, writeAgents } from './agents.js';
@@ -115,7 +115,6 @@ export async function startEdaha({ agents, script, web: pages, vars, rehearse = 
 /** One edaha for a whole test file or `describe` block. A rejected or surprise call fails the test that made it. */
 export function useEdaha(options) {
   const edaha = {};
-  vi.setConfig({ testTimeout: 60_000, hookTimeout: 60_000 });
   beforeAll(async () => void Object.assign(edaha, await startEdaha(options)));
   afterEach(() => edaha.reset());
   afterAll(() => edaha.close?.());

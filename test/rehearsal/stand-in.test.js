@@ -1,0 +1,98 @@
+import { describe, expect, test } from 'vitest';
+import { useEdaha } from '../support/index.js';
+
+const text = { type: 'string' };
+
+const agents = {
+  'desk/editor': { tools: 'Agent', body: 'Start scout and sage in parallel. Never call scribe yourself.' },
+  'desk/scout': {
+    tools: 'WebFetch, Agent',
+    body: 'Read https://example.org/feed.xml, and have scribe retell each item.',
+  },
+  'desk/scribe': { body: 'Retell the item.' },
+  'desk/sage': { tools: 'WebSearch', description: 'Knows about volcanoes', body: 'Search the web for the answer.' },
+
+  'loop/ping': { tools: 'Agent', body: 'Start ping and pong in parallel, again and again.' },
+  'loop/pong': { tools: 'Agent', body: 'Start pong and ping in parallel, for ever.' },
+
+  'press/chief': { tools: 'Skill, Agent, Read', body: 'Follow the publish skill.' },
+  'press/skills/publish/SKILL.md': { body: 'First planner plans. Then drafter drafts.' },
+  'press/planner': { tools: 'Write', produces: ['plan.md', 'notes/why.md'] },
+  'press/drafter': {
+    tools: [],
+    input: {
+      tone: { enum: ['dry', 'warm'] },
+      parts: {
+        type: 'array',
+        items: { type: 'object', properties: { words: { type: 'integer' } }, required: ['words'] },
+      },
+      note: { ...text, default: '' },
+    },
+  },
+
+  'misc/asker': { tools: 'AskUserQuestion', body: 'Ask for the size (small, medium or large), then answer.' },
+  'misc/lost': { tools: 'Agent(broken)', body: 'Start broken.' },
+  'misc/broken': { steps: [{ WebFetch: { url: 'https://example.org/about', expect: 'feed' } }], body: 'Never' },
+  'misc/grader': {
+    tools: [],
+    input: { title: text, text },
+    output: {
+      short_title: { ...text, maxLength: 20 },
+      grade: { type: 'integer', minimum: 2, maximum: 4 },
+      share: { type: 'number', exclusiveMinimum: 0, exclusiveMaximum: 1 },
+      verdict: { enum: ['keep', 'drop'] },
+      day: { ...text, format: 'date' },
+      link: text,
+      reasons: { type: 'array', items: text, minItems: 3, uniqueItems: true },
+      rival: { type: ['string', 'null'] },
+    },
+  },
+};
+
+describe('the stand-in model', () => {
+  const edaha = useEdaha({ agents, rehearse: true });
+  const treeOf = ({ nodes }) => nodes.map(({ depth, agent }) => `${depth} ${agent}`).toSorted();
+
+  test('fetches, searches and delegates as the prompts say', async () => {
+    const { run, report } = await edaha.run('editor', { prompt: 'Tell me about lava' });
+
+    expect(run).toMatchObject({ status: 'done', rehearsal: true, usage: { searches: 1 } });
+    expect(treeOf(run)).toEqual(['1 editor', '2 sage', '2 scout', ...Array(5).fill('3 scribe')]);
+    expect(report).toContain('Sample item 5');
+    expect(report).toContain('](https://example.com/samples/source-1)');
+    expect(report).toContain('Tell me about lava');
+    expect(run.nodes.flatMap(({ receipt }) => receipt.unverifiedLinks)).toEqual([]);
+    expect(run.nodes.filter(({ receipt }) => receipt.failedCalls > 0)).toEqual([]);
+    expect(run.usage.cacheReadTokens).toBeGreaterThan(0);
+  });
+
+  test('ends when agents name each other', async () => {
+    const { run } = await edaha.run('ping', { prompt: 'Go' });
+
+    expect(run.status).toBe('done');
+    expect(run.nodeCount).toBeLessThanOrEqual(5);
+  });
+
+  test('as the main conversation, picks an agent by its description', async () => {
+    const { run } = await edaha.run('main', { prompt: 'Which volcanoes are awake?' });
+
+    expect(treeOf(run)).toEqual(['0 main', '1 sage']);
+  });
+
+  test('reports a failed child and does not try again', async () => {
+    const { run, report } = await edaha.run('lost', { prompt: 'Go' });
+
+    expect(run.status).toBe('partial');
+    expect(treeOf(run)).toEqual(['1 lost', '2 broken']);
+    expect(report).toContain('This child failed');
+  });
+
+  test('fits an output schema at the first try, and quotes its input', async () => {
+    const input = { title: 'Moss', text: 'It grows on stones, says https://example.org/moss.' };
+
+    const { run, nodesOf } = await edaha.run('grader', { input });
+
+    expect(run).toMatchObject({ status: 'done', usage: { calls: 1 } });
+    expect(nodesOf('grader')[0].summary).toContain('"short_title":"(rehearsal) Moss"');
+  });
+});
