@@ -19,6 +19,7 @@ export interface Env {
   ANTHROPIC_BASE_URL?: string;
   EDAHA_TOKEN?: string;
   EDAHA_ALLOW_HOSTS?: string;
+  EDAHA_ANSWER_WITHIN?: string;
   EDAHA_MODELS?: string;
   EDAHA_STALL_SECONDS?: string;
   EDAHA_REHEARSAL?: string;

@@ -1,5 +1,11 @@
 import { dirname } from 'node:path/posix';
 import type { Skill } from './definition.ts';
+import { someOf } from './nearest.ts';
+
+interface Occasion {
+  runId: string;
+  effort?: string;
+}
 
 const WORD = /"([^"]*)"|(?<!\S)'([^']*)'(?!\S)|(\S+)/g;
 const PLACEHOLDER =
@@ -9,7 +15,7 @@ const PLACEHOLDER =
  * A skill's body with its placeholders filled, in one pass, so that arguments stay text. `${CLAUDE_SKILL_DIR}` is the
  * skill's folder, and `${CLAUDE_PROJECT_DIR}` the top of the workspace.
  */
-export function expandSkill(skill: Skill, argumentsText: string, run: { runId: string; effort?: string }): string {
+export function expandSkill(skill: Skill, argumentsText: string, run: Occasion): string {
   const all = argumentsText.trim();
   const words = [...all.matchAll(WORD)].map(([, double, single, bare]) => double ?? single ?? bare ?? '');
   const variables: Record<string, string | undefined> = {
@@ -38,4 +44,13 @@ export function expandSkill(skill: Skill, argumentsText: string, run: { runId: s
     return value ?? written;
   });
   return all && !isConsumed ? `${text}\n\nARGUMENTS: ${all}` : text;
+}
+
+const FILES_LISTED = 50;
+
+/** What a model is given of a skill: its expanded body, and the names of its files. */
+export function skillText(skill: Skill, argumentsText: string, run: Occasion): string {
+  const files = Object.keys(skill.files);
+  const list = `\n\nIts files, read with Skill {skill: "${skill.name}", file}: ${someOf(files, FILES_LISTED)}`;
+  return expandSkill(skill, argumentsText, run) + (files.length ? list : '');
 }

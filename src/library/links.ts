@@ -3,7 +3,7 @@ import { isObject } from '../json.ts';
 import type { Agent, Library } from './definition.ts';
 import { shortName } from './names.ts';
 import { someOf } from './nearest.ts';
-import { skillsFor } from './reach.ts';
+import { preloadedSkills, skillsFor } from './reach.ts';
 import { checkInput } from './settings.ts';
 import { delegates } from './skill.ts';
 import type { Source } from './source.ts';
@@ -23,7 +23,7 @@ export function checkChildInputs(source: Source, steps: Step[], agents: Map<stri
 
 /** Drops the preloaded skills that only a person may invoke, and warns of the skills that the agent cannot follow. */
 export function checkSkillUse(source: Source, agent: Agent, library: Library): void {
-  const preloaded = agent.preloadedSkills.flatMap((name) => library.skills.get(name) ?? []);
+  const preloaded = preloadedSkills(library, agent);
   for (const { name } of preloaded.filter(({ modelInvocable }) => !modelInvocable)) {
     agent.preloadedSkills = agent.preloadedSkills.filter((other) => other !== name);
     source.warn(

@@ -36,6 +36,13 @@ export function skillsFor(library: Library, agent: Agent): Skill[] {
   return [...library.skills.values()].filter(isListed);
 }
 
+/** The skill that this definition runs, as a root or a fork. */
+export const ownSkill = (library: Library, { name }: Pick<Agent, 'name'>): Skill | undefined =>
+  name.startsWith('/') ? library.skills.get(name.slice(1)) : undefined;
+
+export const preloadedSkills = (library: Library, agent: Agent): Skill[] =>
+  agent.preloadedSkills.flatMap((name) => library.skills.get(name) ?? []);
+
 /** The skill that `agent` means by `name`, among those listed for it or preloaded in it, or itself. */
 export function skillNamed(library: Library, agent: Agent, name: string): Skill | undefined {
   const own = agent.name.startsWith('/') ? [agent.name.slice(1)] : [];
@@ -47,7 +54,7 @@ export function skillNamed(library: Library, agent: Agent, name: string): Skill 
 function needsOf(library: Library, name: string, asRoot: boolean): string[] {
   const agent = exactly(library, name);
   if (!agent) return [];
-  const skill = name.startsWith('/') ? library.skills.get(name.slice(1)) : undefined;
+  const skill = ownSkill(library, agent);
   const seesBroken = agent.tools.includes('Skill') && !agent.offeredSkills;
   return [
     ...(asRoot || !agent.delegatesOnlyAsRoot ? agent.children : []),
@@ -78,7 +85,7 @@ export function whyUnknown(library: Library, name: string): string {
 export function blockingProblems(library: Library, rootName: string): Problem[] {
   const root = fullName(library, rootName);
   const refusal = (file: string, message: string): Problem[] => [{ file, line: 1, severity: 'error', message }];
-  const skill = root.startsWith('/') ? library.skills.get(root.slice(1)) : undefined;
+  const skill = ownSkill(library, { name: root });
   if (skill && !skill.userInvocable) {
     return refusal(skill.file, `Only a model may invoke ${root}. To run it yourself, remove "user-invocable: false".`);
   }

@@ -7,7 +7,7 @@ import type { Deployed } from '../run/deployed.ts';
 import type { Child } from '../tree/messages.ts';
 import { headOf } from '../values/preview.ts';
 import { frameFor, type Place } from './frame.ts';
-import { openingMessage } from './prompts.ts';
+import { briefed, openingMessage } from './prompts.ts';
 import { quoteOf } from './quote.ts';
 
 /** The definition of a root, unless an error in anything that it reaches must stop it. */
@@ -18,6 +18,9 @@ export function runnable(library: Library, name: string): Agent {
   if (!agent) throw new Fault(whyUnknown(library, name), 'not_found');
   return agent;
 }
+
+/** A quote needs only the length of a run's id. */
+const ANY_RUN = '0'.repeat(16);
 
 export interface Choices extends Place {
   label?: string | undefined;
@@ -32,6 +35,7 @@ export function childFor({ library, models }: Deployed, agent: Agent, task: Task
   if (agent.steps) return { ...named, model: null };
   const model = [choices.model, agent.model, choices.parentModel].find((name) => name && name !== 'inherit');
   const price = modelFor(models, model ?? ROOT_MODEL);
-  const ask = [{ type: 'text' as const, text: openingMessage(agent, task) }];
+  const told = briefed(library, agent, task, ANY_RUN, choices.isRoot);
+  const ask = [{ type: 'text' as const, text: openingMessage(agent, told) }];
   return { ...named, model: price.id, quote: quoteOf(frameFor(library, agent, choices).frame, price, { ask }) };
 }

@@ -2,7 +2,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { hashOf } from '../hash.ts';
 import type { Agent, Library } from '../library/definition.ts';
-import { skillsFor } from '../library/reach.ts';
+import { ownSkill, preloadedSkills, skillsFor } from '../library/reach.ts';
 import { declareTools } from '../tools/index.ts';
 import { outputSchema } from '../values/output-schema.ts';
 import { systemPrompt } from './prompts.ts';
@@ -40,6 +40,10 @@ function build(library: Library, agent: Agent, { isRoot, atDeepest }: Place): Fr
     (tool === 'Agent' && (!delegates || atDeepest)) ||
     (tool === 'Skill' && !agent.steps && !skillsFor(library, agent).length);
   const own = agent.tools.filter((tool) => !isUseless(tool));
+  const carried = [ownSkill(library, agent), ...preloadedSkills(library, agent)];
+  const readsBundles =
+    carried.some((skill) => skill && Object.keys(skill.files).length > 0) && !agent.disallowedTools.includes('Skill');
+  if (agent.tools.length && readsBundles) own.push('Skill');
   const callable = own.length ? [...new Set([...own, ...RESULT_TOOLS])] : [];
   const notes = [
     ...(delegates && atDeepest ? ['Agent was withheld at the depth limit'] : []),

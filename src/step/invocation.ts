@@ -18,6 +18,7 @@ import type { StepContext } from './context.ts';
 import { type Frame, frameFor } from './frame.ts';
 import { Journal } from './journal.ts';
 import { Link, Superseded } from './link.ts';
+import { briefed } from './prompts.ts';
 import { receiptOf } from './receipt.ts';
 
 /** A runner's alarm, which keeps it alive, ends at 15 minutes. */
@@ -83,14 +84,16 @@ export class Step extends WorkerEntrypoint<Env> {
     // A node that has done nothing yet takes today's definition, so that mending a file and resuming works.
     const isBound =
       journal.ids('turn').length + journal.ids('children').length > 0 || journal.results.some(({ error }) => !error);
+    const frame = (isBound && stored?.frame) || newFrame(env, job, link);
+    const task = await unpack<Task>(env.BUCKET, job.task);
     return {
       ...deployed(env),
       env,
       job,
       link,
       journal,
-      task: await unpack<Task>(env.BUCKET, job.task),
-      frame: (isBound && stored?.frame) || newFrame(env, job, link),
+      task: briefed(deployed(env).library, frame.agent, task, job.run, job.node === ROOT),
+      frame,
       openCalls: stored?.openCalls ?? new Set(),
       signal,
       startedAt: Date.now(),

@@ -4,20 +4,30 @@ import type { Agent, Library } from '../library/definition.ts';
 import type { Tool } from '../step/call.ts';
 import type { StepContext } from '../step/context.ts';
 import { agentTool, describeChildren } from './agent.ts';
+import { askTool } from './ask.ts';
 import { returnTool } from './return.ts';
 import { selectTool } from './select.ts';
+import { describeSkills, skillTool } from './skill.ts';
 import { webFetchTool } from './web-fetch.ts';
 import { workspaceTools } from './workspace/index.ts';
 
 const TOOLS = new Map<string, Tool<unknown>>(
   Object.entries({
     Agent: agentTool,
+    Skill: skillTool,
+    AskUserQuestion: askTool,
     WebFetch: webFetchTool,
     Select: selectTool,
     Return: returnTool,
     ...workspaceTools,
   }),
 );
+
+/** What these tools' descriptions end with. */
+const LISTINGS = new Map([
+  ['Agent', describeChildren],
+  ['Skill', describeSkills],
+]);
 
 /** `Agent` answers even where it is withheld for depth, so that the attempt goes on record. */
 export function toolFor({ frame, job }: StepContext, name: string): Tool | undefined {
@@ -52,8 +62,7 @@ export function declareTools(library: Library, agent: Agent, callable: string[])
     if (name === 'WebSearch') return [webSearch(agent)];
     const tool = TOOLS.get(name);
     if (!tool) return [];
-    const description =
-      name === 'Agent' ? `${tool.description}\n${describeChildren(library, agent)}` : tool.description;
+    const description = [tool.description, LISTINGS.get(name)?.(library, agent)].filter(Boolean).join('\n');
     return [{ name, description, input_schema: inputSchemaOf(tool.schema) }];
   });
 }

@@ -1,0 +1,44 @@
+// Putting a question to the person. A node that waits for the answer holds nothing.
+import { Fault, messageOf } from '../errors.ts';
+import { hashOf } from '../hash.ts';
+import type { Answer } from '../tree/control.ts';
+import type { Question } from '../tree/views.ts';
+import { secondsOf } from '../values/duration.ts';
+import type { StepContext } from './context.ts';
+
+export type Asking = Pick<Question, 'kind' | 'text'> & Partial<Pick<Question, 'options' | 'multiSelect' | 'default'>>;
+
+const LONGEST_QUESTION = 100_000;
+
+function patienceMs({ env }: StepContext): number {
+  try {
+    return secondsOf(env.EDAHA_ANSWER_WITHIN || '1h') * 1000;
+  } catch (error) {
+    throw new Fault(`Bad EDAHA_ANSWER_WITHIN: ${messageOf(error)}`);
+  }
+}
+
+/** Silence and a refusal hold for one round, so that a resumed run asks again. */
+const lasts = ({ kind }: Asking, { text, expired }: Answer) => !expired && (kind !== 'approval' || text === 'yes');
+
+/**
+ * The person's answer, or undefined while `call` must wait for it. An id comes from the question's own words, so an
+ * answer never passes to another question.
+ */
+export function answerTo(step: StepContext, call: string, asking: Asking): Answer | undefined {
+  const { job, journal, link } = step;
+  const words = JSON.stringify(asking);
+  if (words.length > LONGEST_QUESTION)
+    throw new Fault(`That is over ${LONGEST_QUESTION} characters, which is too long to put to a person.`);
+  const stem = hashOf(`${job.node} ${call} ${words}`);
+  for (let round = 1; round <= job.round; round++) {
+    const answer = journal.get(`answer:${stem}-${round}`);
+    if (answer && (round === job.round || lasts(asking, answer))) return answer;
+  }
+  const id = `${stem}-${job.round}`;
+  if (journal.get(`asked:${id}`)) return undefined;
+  const about = { id, node: job.node, agent: job.agent, expiresAt: Date.now() + patienceMs(step) };
+  link.add({ kind: 'question', call, question: { options: [], multiSelect: false, default: '', ...asking, ...about } });
+  journal.put(`asked:${id}`, true);
+  return undefined;
+}
