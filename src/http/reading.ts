@@ -5,6 +5,7 @@ import { Fault } from '../errors.ts';
 import { catalogOf } from '../run/catalog.ts';
 import { nodeDetail } from '../run/detail.ts';
 import { reportKey } from '../run/publish.ts';
+import { runNamed } from '../run/run.ts';
 import type { App } from './app.ts';
 import { Flag, RunId, runOf } from './schemas.ts';
 
@@ -91,6 +92,7 @@ export function readingRoutes(app: App): void {
       responses: { 200: { description: 'Server-sent `update` events, until the run ends' } },
     },
     async (c) => {
+      const { id } = c.req.valid('param');
       let seen = c.req.valid('header')['last-event-id'];
       let update = await runOf(c).update(seen, 0);
       return streamSSE(c, async (stream) => {
@@ -99,7 +101,7 @@ export function readingRoutes(app: App): void {
           await (update.revision > seen || update.ended ? stream.writeSSE(event) : stream.write(': waiting\n\n'));
           if (update.ended) return;
           seen = update.revision;
-          update = await runOf(c).update(seen, QUIET_MS, UPDATE_EVERY_MS);
+          update = await runNamed(c.env, id).update(seen, QUIET_MS, UPDATE_EVERY_MS);
         }
       });
     },

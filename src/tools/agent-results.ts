@@ -8,6 +8,7 @@ import type { Gap } from '../step/entries.ts';
 import { describeReceipts } from '../step/receipt.ts';
 import { headOf } from '../values/preview.ts';
 import { describeLeftovers } from './leftovers.ts';
+import { gapKeyOf, gapsMendedBy } from './repeats.ts';
 
 export interface Attempt {
   item?: Json | undefined;
@@ -50,13 +51,10 @@ async function noteOn(call: CallContext, attempts: Attempt[], counts: string): P
 
 export async function gatherOne(call: CallContext, agent: Agent, attempt: Attempt): Promise<Produced> {
   const error = errorOf(attempt);
-  // A model that tries again often rewords the task, but keeps the label that it gave it.
-  const label = attempt.order?.label;
-  const key = call.lenient && label ? `${agent.name} ${label}` : attempt.key;
-  const gaps = gapsOf(agent, { ...attempt, key }, error);
+  const gaps = gapsOf(agent, { ...attempt, key: gapKeyOf(call, attempt) }, error);
   const about = { note: await noteOn(call, [attempt], ''), ...(gaps.length > 0 && { gaps }) };
   if (error !== undefined) return { ...about, error: gaps[0]!.text };
-  return { ...about, value: attempt.ending?.answer ?? null, mends: [key, attempt.key] };
+  return { ...about, value: attempt.ending?.answer ?? null, mends: gapsMendedBy(call, [attempt]) };
 }
 
 /** The item's own fields, without what an earlier `each` added about another child. */
@@ -88,6 +86,6 @@ export async function gatherMany(call: CallContext, agent: Agent, attempts: Atte
   if (rows.length > 0 && errors.length === rows.length) {
     return { ...about, error: `Every ${agent.name} failed: ${headOf([...new Set(errors)].join(' '), 1500)}` };
   }
-  const mends = rows.flatMap(({ attempt, error }) => (error === undefined ? [attempt.key] : []));
-  return { ...about, value: rows.map(({ row }) => row), mends };
+  const done = rows.flatMap(({ attempt, error }) => (error === undefined ? [attempt] : []));
+  return { ...about, value: rows.map(({ row }) => row), mends: gapsMendedBy(call, done) };
 }

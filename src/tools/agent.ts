@@ -83,7 +83,8 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
 export const agentTool: Tool<Args> = {
   description: `Starts a child agent with a fresh context and stores its answer; JSON becomes a value. With each, the \
 child's declared input is filled from the item, and you get the items back in order, each with answer (an object's \
-fields are added too) and receipt, or error. Receipts come from the runtime: trust them over the child. Agents:`,
+fields are added too) and receipt, or error. Receipts come from the runtime: trust them over the child. \
+To retry a failed child, keep its prompt or its description. Agents:`,
   schema: CALLS.Agent,
   names: ['each'],
   templates: ['prompt', 'input', 'description'],
