@@ -6,6 +6,7 @@ import { describeIssues } from '../library/calls.ts';
 import { agentRoutes } from './agents.ts';
 import { authenticate } from './auth.ts';
 import { boundedJson } from './body.ts';
+import { fileRoutes } from './files.ts';
 import { readingRoutes } from './reading.ts';
 import { steeringRoutes } from './steering.ts';
 
@@ -19,7 +20,7 @@ export function createApp(): App {
   });
   app.get('/health', (c) => c.json({ ok: true }));
   app.use(authenticate, boundedJson);
-  for (const addRoutes of [steeringRoutes, readingRoutes, agentRoutes]) addRoutes(app);
+  for (const addRoutes of [steeringRoutes, readingRoutes, fileRoutes, agentRoutes]) addRoutes(app);
 
   app.notFound((c) => {
     throw new Fault(`There is no route ${c.req.method} ${c.req.path}.`, 'not_found');

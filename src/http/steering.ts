@@ -9,12 +9,14 @@ import { jsonBody, runOf, RunId } from './schemas.ts';
 const LONGEST_PROMPT = 1_000_000;
 const LONGEST_ANSWER = 100_000;
 
+const Upload = z.union([z.string(), z.strictObject({ base64: z.base64() })], 'give text, or {base64}');
+
 const NewRun = z.strictObject({
   agent: z.string().max(300).optional(),
   prompt: z.string().max(LONGEST_PROMPT).optional(),
   input: z.record(z.string(), z.unknown()).optional(),
   limits: Limits.optional(),
-  files: z.strictObject({}).optional(),
+  files: z.record(z.string(), Upload).optional(),
 });
 
 const summary = { 200: { description: 'The run, without its nodes' } };

@@ -11,6 +11,8 @@ import type { Start } from '../tree/open.ts';
 import { summaryOf, updateSince, viewOf, viewOfNode } from '../tree/show.ts';
 import { FRAMES } from '../tree/state.ts';
 import * as steps from '../tree/steps.ts';
+import { type Change, type Commit, STARTER } from '../workspace/changes.ts';
+import { commit } from '../workspace/commit.ts';
 import { erase } from './erase.ts';
 import { Keeper } from './keeper.ts';
 import { firstPage } from './packing.ts';
@@ -25,11 +27,16 @@ export class Run extends DurableObject<Env> {
     this.#keeper.onAlarm();
   }
 
-  start(start: Start): void {
-    if (!this.#keeper.exists) return this.#keeper.start(start);
+  /** False when the run had already started. Its first step can ask for nothing until this has returned. */
+  start(start: Start, files: Change[]): boolean {
+    if (!this.#keeper.exists) {
+      this.#keeper.start(start);
+      return this.#keeper.store.files.apply(STARTER, files);
+    }
     if (this.#keeper.tree.run.fingerprint !== start.fingerprint) {
       throw new Fault('This Idempotency-Key was used for a different request. Use a new key.', 'conflict');
     }
+    return false;
   }
 
   // For runners and steps.
@@ -94,6 +101,22 @@ export class Run extends DurableObject<Env> {
       return { status, error, receipt, ending: status === 'done' ? store.entry(id, 'ending') : null };
     });
     return firstPage(found, (ended) => 500 + (ended?.ending?.length ?? 0));
+  }
+
+  // The workspace.
+
+  files(place: string) {
+    return this.#keeper.tree && this.#keeper.store.files.list(place);
+  }
+
+  /** As many of these files as fit a page; null for one that is not there. */
+  findFiles(paths: string[]) {
+    const found = paths.values().map((path) => this.#keeper.store.files.find(path));
+    return firstPage(found, (file) => file?.size ?? 0);
+  }
+
+  changeFiles(changes: Commit) {
+    return commit(this.#keeper, changes);
   }
 
   // For people. Long answers leave as JSON text, which the Worker passes on unread.

@@ -1,12 +1,15 @@
 import type { Env } from '../env.ts';
-import { Fault } from '../errors.ts';
+import { Fault, isFault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
-import type { Limits } from '../library/definition.ts';
+import { WORKSPACE_TOOLS } from '../library/calls.ts';
+import type { Agent, Limits } from '../library/definition.ts';
 import { childFor, runnable } from '../step/child.ts';
 import { DEFAULT_LIMITS } from '../tree/limits.ts';
 import { fillInput } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
+import { stage } from '../workspace/blobs.ts';
+import { describeUploads, draftsOf, type Uploads } from '../workspace/uploads.ts';
 import { deployed } from './deployed.ts';
 import { pack } from './packing.ts';
 import { runNamed } from './run.ts';
@@ -17,21 +20,28 @@ export interface RunRequest {
   prompt?: string | undefined;
   input?: JsonObject | undefined;
   limits?: Partial<Limits> | undefined;
+  files?: Uploads | undefined;
 }
 
 export const RUN_ID = /^[0-9a-f]{16}$/;
+
+const FILE_USERS = [...WORKSPACE_TOOLS, 'Bash', 'Agent'];
+
+const mayUseFiles = ({ steps, tools }: Agent) => !steps && tools.some((tool) => FILE_USERS.includes(tool));
 
 /** Starts a run and gives its id. Requests with the same key are one run. */
 export async function startRun(env: Env, request: RunRequest, key: string = crypto.randomUUID()): Promise<string> {
   const { agent: name = 'main', prompt = '', input = {} } = request;
   const agent = runnable(deployed(env).library, name);
-  const task = { prompt, input: fillInput(agent.input, input) };
+  const files = draftsOf(request.files ?? {});
+  const told = files.length > 0 && mayUseFiles(agent) ? `${prompt}\n\n${describeUploads(files)}`.trimStart() : prompt;
+  const task = { prompt: told, input: fillInput(agent.input, input) };
   if (name === 'main' && !prompt.trim()) throw new Fault('Name an agent, or give a prompt for `main` to act on.');
   const limits = { ...DEFAULT_LIMITS, ...agent.limits, ...request.limits };
   // The main conversation and a skill run from it stand above the agents.
   const depth = deployed(env).library.agents.has(name) ? 1 : 0;
   const id = hashOf(key);
-  await runNamed(env, id).start({
+  const start = {
     id,
     prompt: headOf(prompt, 200),
     fingerprint: hashOf(JSON.stringify(request)),
@@ -40,6 +50,14 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
     depth,
     root: childFor(deployed(env), agent, task, { isRoot: true, atDeepest: depth >= limits.depth }),
     task: await pack(env.BUCKET, id, JSON.stringify(task)),
-  });
+  };
+  const staged = await stage(env.BUCKET, id, files);
+  try {
+    if (!(await runNamed(env, id).start(start, staged.changes))) await staged.discard();
+  } catch (error) {
+    // After any other error the run may have started, and need its files.
+    if (isFault(error)) await staged.discard();
+    throw error;
+  }
   return id;
 }

@@ -1,6 +1,7 @@
 import type { Packed } from '../tree/messages.ts';
 import { openTree } from '../tree/open.ts';
 import { FRAMES, type Node, type RunState, takeUnsaved, type Tree } from '../tree/state.ts';
+import { FILE_TABLES, FileTable } from '../workspace/table.ts';
 import { formatOf, migrate, type Migrations } from './migrations.ts';
 import { firstPage } from './packing.ts';
 
@@ -11,12 +12,14 @@ const MIGRATIONS: Migrations = [
       CREATE TABLE nodes (position INTEGER PRIMARY KEY, state TEXT NOT NULL);
       CREATE TABLE journal (node TEXT, key TEXT, data TEXT NOT NULL, PRIMARY KEY (node, key)) WITHOUT ROWID;
     `),
+  (sql) => sql.exec(FILE_TABLES),
 ];
 
 export type Row = { key: string; data: Packed };
 
-/** A run's tree and its nodes' journals, in SQLite. */
+/** A run's tree, its nodes' journals and the map of its files, in SQLite. */
 export class Store {
+  readonly files: FileTable;
   readonly #storage: DurableObjectStorage;
   readonly #sql: SqlStorage;
   readonly #savedFrames = new Set<string>();
@@ -24,6 +27,7 @@ export class Store {
   constructor(storage: DurableObjectStorage) {
     this.#storage = storage;
     this.#sql = storage.sql;
+    this.files = new FileTable(storage);
   }
 
   create(): void {

@@ -5,6 +5,8 @@ import type { Receipt } from '../tree/views.ts';
 import { outputProblems } from '../values/fields.ts';
 import { linksIn, markUnverified, unseenLinks } from '../values/links.ts';
 import { headOf } from '../values/preview.ts';
+import { pathOf } from '../workspace/paths.ts';
+import { listFiles } from '../workspace/read.ts';
 import type { StepContext } from './context.ts';
 import { openGaps } from './gaps.ts';
 import { seenLinks } from './seen.ts';
@@ -22,10 +24,19 @@ export interface Verdict {
 const SUMMARY_LENGTH = 200;
 const GAPS_KEPT = 1000;
 
+/** A file counts whoever wrote it, as a node may have had a child do so. */
+async function unproduced({ env, job, frame }: StepContext): Promise<string[]> {
+  const problems = frame.agent.produces.map(pathOf).map(async (path) => {
+    const file = (await listFiles(env, job.run, path)).find((found) => found.path === path);
+    return file?.size ? [] : [`The file ${path} must be written, and ${file ? 'it is empty' : 'does not exist'}`];
+  });
+  return (await Promise.all(problems)).flat();
+}
+
 /** `ownWords` is false for an answer that is a stored result, whose links the node cannot have made up. */
 export async function judge(step: StepContext, answer: Json, ownWords: boolean): Promise<Verdict> {
   const { output } = step.frame.agent;
-  const faults = output ? outputProblems(output, answer) : [];
+  const faults = [...(output ? outputProblems(output, answer) : []), ...(await unproduced(step))];
   const cites = ownWords && linksIn(answer).length > 0;
   return { faults, unseen: cites ? unseenLinks(answer, await seenLinks(step)) : [] };
 }

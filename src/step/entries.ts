@@ -47,6 +47,10 @@ export interface Result {
   /** The addresses that it read. */
   sources?: string[];
   filesWritten?: string[];
+  /** Stands for the whole new content that it gave its file. */
+  wrote?: string | undefined;
+  /** The links that count as seen, where the value may hold some that the node wrote itself. */
+  links?: string[];
 }
 
 export interface Ending {

@@ -26,6 +26,11 @@ export function receiptOf(journal: Journal, frame: Frame, model: string | null, 
   };
 }
 
+export const withFiles = (receipt: Receipt, paths: string[]): Receipt => ({
+  ...receipt,
+  filesWritten: [...new Set([...receipt.filesWritten, ...paths])].slice(0, LISTED),
+});
+
 const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** One line for one child, or for many together. */
@@ -41,7 +46,7 @@ export function describeReceipts(receipts: Receipt[]): string {
     `fetched ${counted(total('pagesFetched'), 'page')}`,
   ];
   return [
-    ...(total('calls') ? work : ['no tool calls, so no files written or pages fetched']),
+    ...(total('calls') || files.length ? work : ['no tool calls, so no files written or pages fetched']),
     ...(links.length ? [`${counted(links.length, 'link')} unverified`] : []),
     ...all('notes'),
   ].join('; ');

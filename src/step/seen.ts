@@ -3,10 +3,13 @@ import { linksIn } from '../values/links.ts';
 import type { StepContext } from './context.ts';
 import { valuesOf } from './stored.ts';
 
+/** These give nothing that the node did not have. */
+const REARRANGING = ['Return', 'Select'];
+
 /** The links that the node was given or has read. Its own words, and errors that echo them, do not count. */
 export async function seenLinks(step: StepContext): Promise<Set<string>> {
   const { journal, frame, task } = step;
-  const results = journal.results.filter(({ error, tool }) => error === undefined && tool !== 'Return');
+  const results = journal.results.filter(({ error, tool }) => error === undefined && !REARRANGING.includes(tool));
   const searched = journal.turns
     .flatMap(({ reply }) => reply)
     .flatMap((block) => (block.type === 'web_search_tool_result' && Array.isArray(block.content) ? block.content : []));
@@ -17,12 +20,12 @@ export async function seenLinks(step: StepContext): Promise<Set<string>> {
     journal.ids('message').map((round) => journal.get(`message:${Number(round)}`) ?? ''),
     await valuesOf(
       step,
-      results.map(({ call }) => call),
+      results.filter(({ links }) => !links).map(({ call }) => call),
     ),
   ];
   return new Set([
     ...linksIn(given),
-    ...results.flatMap(({ sources = [] }) => sources),
+    ...results.flatMap(({ sources = [], links = [] }) => [...sources, ...links]),
     ...searched.map(({ url }) => url),
   ]);
 }

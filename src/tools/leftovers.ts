@@ -1,4 +1,4 @@
-// What a failed child had stored outlives it, and its parent may read it as `CHILD/NAME`.
+// What a failed child had stored outlives it: its files, and its results, which its parent may read as `CHILD/NAME`.
 import type { Json } from '../json.ts';
 import { readEntries, readJournal } from '../run/read.ts';
 import type { StepContext } from '../step/context.ts';
@@ -6,27 +6,33 @@ import { Journal } from '../step/journal.ts';
 
 const LISTED = 10;
 
-async function resultsOf({ env, job }: StepContext, child: string) {
-  const { results } = new Journal((await readJournal(env, job.run, child)).entries);
-  return results.filter(({ error, skipped }) => error === undefined && !skipped);
+export const childrenOf = ({ journal }: StepContext): string[] =>
+  journal.ids('children').flatMap((call) => journal.get(`children:${call}`) ?? []);
+
+/** Results that come from the workspace are left out, as the files themselves are still there. */
+async function leftBy({ env, job }: StepContext, child: string) {
+  const { node, entries } = await readJournal(env, job.run, child);
+  const results = new Journal(entries).results.filter(
+    ({ error, skipped, links, filesWritten }) => error === undefined && !skipped && !links && !filesWritten,
+  );
+  return { files: node.receipt.filesWritten, results };
 }
 
 export async function describeLeftovers(step: StepContext, child: string): Promise<string> {
-  const left = (await resultsOf(step, child))
+  const { files, results } = await leftBy(step, child);
+  const stored = results
     .slice(-LISTED)
-    .map(({ name, tool, sources = [], filesWritten = [] }) =>
-      filesWritten.length ? filesWritten.join(', ') : `${child}/${name} (${[tool, ...sources.slice(0, 1)].join(' ')})`,
-    );
-  return left.length ? `It left these, which you can Read: ${[...new Set(left)].join('; ')}` : '';
+    .map(({ name, tool, sources = [] }) => `${child}/${name} (${[tool, ...sources.slice(0, 1)].join(' ')})`);
+  const left = new Set([...files, ...stored]);
+  return left.size ? `It left these, which you can Read: ${[...left].join('; ')}` : '';
 }
 
 /** Undefined unless the path names a result of one of the node's own children. */
 export async function readLeftover(step: StepContext, path: string): Promise<Json | undefined> {
-  const { env, job, journal } = step;
+  const { env, job } = step;
   const [child = '', name] = path.split('/');
-  if (!name || !journal.ids('children').some((call) => journal.get(`children:${call}`)?.includes(child)))
-    return undefined;
-  const result = (await resultsOf(step, child)).findLast((found) => found.name === name);
+  if (!name || !childrenOf(step).includes(child)) return undefined;
+  const result = (await leftBy(step, child)).results.findLast((found) => found.name === name);
   if (!result || 'value' in result) return result?.value;
   return (await readEntries<Json>(env, job.run, child, [`value:${result.call}`]))[0];
 }

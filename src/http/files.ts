@@ -1,0 +1,42 @@
+// Routes that show a run's workspace.
+import { z } from '@hono/zod-openapi';
+import { Fault } from '../errors.ts';
+import { readFile } from '../workspace/read.ts';
+import type { App } from './app.ts';
+import { RunId, runOf } from './schemas.ts';
+
+/** A model wrote these bytes, so no browser may show or run them. */
+const AS_DOWNLOAD = {
+  'content-type': 'application/octet-stream',
+  'content-disposition': 'attachment',
+  'content-security-policy': "default-src 'none'; sandbox",
+  'x-content-type-options': 'nosniff',
+};
+
+export function fileRoutes(app: App): void {
+  app.openapi(
+    {
+      method: 'get',
+      path: '/runs/{id}/files',
+      summary: "List a run's workspace",
+      request: { params: RunId },
+      responses: { 200: { description: 'The path and size of each file' } },
+    },
+    async (c) => c.json({ files: (await runOf(c).files('')).map(({ path, size }) => ({ path, size })) }),
+  );
+
+  // OpenAPI has no way to say that a parameter holds slashes, so this route is described apart.
+  app.openAPIRegistry.registerPath({
+    method: 'get',
+    path: '/runs/{id}/files/{path}',
+    summary: 'Download a workspace file',
+    request: { params: RunId.extend({ path: z.string() }) },
+    responses: { 200: { description: 'Its bytes' } },
+  });
+  app.get('/runs/:id/files/:path{.+}', async (c) => {
+    const path = c.req.param('path');
+    const file = await readFile(c.env, (await runOf(c).summary()).id, path);
+    if (!file) throw new Fault(`The run has no file ${path}.`, 'not_found');
+    return new Response(file.bytes, { headers: AS_DOWNLOAD });
+  });
+}

@@ -1,0 +1,37 @@
+// What a step and its run say to each other about files.
+import type { Claim } from '../tree/messages.ts';
+
+export interface Listed {
+  path: string;
+  size: number;
+  /** Rises with each change to the workspace. */
+  version: number;
+}
+
+/** A stretch of a blob in R2, or a few bytes that the run holds itself. */
+export type Content = { size: number } & ({ blob: string; start: number } | { bytes: Uint8Array });
+
+/** The author of the files that a run starts with. */
+export const STARTER = '';
+
+export interface StoredFile extends Listed {
+  parts: (Content & { author: string })[];
+}
+
+export interface Change<Body = Content> {
+  path: string;
+  /** Null removes the file. */
+  body: Body | null;
+  append?: boolean | undefined;
+  /**
+   * The version that the change was worked out from; 0 for no file. It is stale if the file has been replaced since.
+   * What others have appended since is kept.
+   */
+  base?: number | undefined;
+}
+
+/** One call's changes, made all together or not at all, and the journal entry that says so. */
+export interface Commit extends Claim {
+  changes: Change[];
+  entry: { key: string; data: string };
+}
