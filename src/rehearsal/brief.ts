@@ -7,6 +7,8 @@ import { readSignature } from './signature.ts';
 const TRAIL = /^Rehearsal path: (.*)$/m;
 const FORBIDS_CALLING =
   /(never|not|n't) (call|start|invoke|launch|spawn|run|use|delegate)|(呼び出さ|呼ば|起動し|使わ)ない/i;
+/** "You are the lead", or a tag such as `agent:lead`. An agent is often among its own possible children. */
+const OWN_NAME = /(\byou are (the |an? )?|あなたは ?|\bagent:)[`*]*[\w-]+/gi;
 
 /** An agent or a skill that a tool's description lists. */
 export interface Offer {
@@ -23,7 +25,8 @@ export interface Brief extends Material {
   trail: string[];
 }
 
-export const trailLine = (trail: string[]) => `Rehearsal path: ${trail.join(' > ')}`;
+export const handOver = (task: string, { trail }: Brief, name: string) =>
+  `${task}\n\nRehearsal path: ${[...trail, name].join(' > ')}\n`;
 
 function fieldsIn(task: string): JsonObject {
   const lines = task.matchAll(/^(\w+):(?: (.*))?$/gm);
@@ -64,7 +67,7 @@ export function namedIn(text: string, offers: Offer[]): Offer[] {
   const mentioned = (part: string) => (part.match(/[\w-]+/g) ?? []).flatMap((word) => byName.get(word) ?? []);
   const sentences = text.split(/\n|[.;] |。/);
   const forbidden = new Set(sentences.filter((sentence) => FORBIDS_CALLING.test(sentence)).flatMap(mentioned));
-  return [...new Set(mentioned(text))].filter((offer) => !forbidden.has(offer));
+  return [...new Set(mentioned(text.replace(OWN_NAME, '')))].filter((offer) => !forbidden.has(offer));
 }
 
 /** The offer whose name and description share the most words with the task, if any shares one. */

@@ -1,8 +1,8 @@
 // A model that follows a routine: load a skill, ask, fetch, select, delegate, write, answer. It looks at its own
-// earlier calls and makes none of them twice, so it always ends.
+// earlier calls and repeats none of them, so it always ends.
 import type { ContentBlock } from '@anthropic-ai/sdk/resources/messages';
 import { textOf } from '../json.ts';
-import { type Brief, briefOf, closestTo, namedIn, type Offer, offersOf, trailLine } from './brief.ts';
+import { type Brief, briefOf, closestTo, handOver, namedIn, type Offer, offersOf } from './brief.ts';
 import { excerpt, invent, linksIn, placeholder } from './invent.ts';
 import type { Exchange, ModelRequest } from './request.ts';
 import { callBlock, searchBlocks, textBlock } from './wire.ts';
@@ -40,7 +40,7 @@ const loadSkill = once('Skill', (request, brief) => {
   const aboutSkills = brief.instructions.match(/^.*(skill|スキル).*$/gim)?.join('\n') ?? '';
   const fit = bestFit(request, brief);
   const skill = namedIn(aboutSkills, offers)[0] ?? offers.find(({ name }) => name === fit?.name);
-  return skill ? [{ skill: skill.name, args: excerpt(brief.task) }] : [];
+  return skill ? [{ skill: skill.name, args: handOver(excerpt(brief.task), brief, skill.name) }] : [];
 });
 
 const ask = once('AskUserQuestion', (_request, { instructions }) => {
@@ -57,20 +57,23 @@ const fetchLinks = once('WebFetch', (_request, { instructions }) =>
     .map((url, index) => ({ url, as: `fetched${index + 1}` })),
 );
 
-const select = once('Select', (request, { instructions }) => {
+const select: Move = (request, { instructions }) => {
   const from = callsTo(request, 'WebFetch').filter(hasItems).map(storedAs);
-  // A row of quoted words reads as a filter.
+  const earlier = callsTo(request, 'Select');
+  // A row of quoted words reads as a filter. If no sample passes it, go on without, so that the children get work.
   const row = /("[^"\n]+"[\s,/]+){2,}"[^"\n]+"/.exec(instructions)?.[0];
-  const match = row?.split('"').filter((_, index) => index % 2 === 1);
-  return from.length > 0 ? [{ from, match, unique: 'link', sort: '-published', limit: MOST_ITEMS, as: ITEMS }] : [];
-});
+  const filters = [...(row ? [row.split('"').filter((_, index) => index % 2 === 1)] : []), []];
+  const match = filters[earlier.length];
+  if (from.length === 0 || !match || earlier.some(hasItems)) return [];
+  return [callBlock('Select', { from, match, unique: 'link', sort: '-published', limit: MOST_ITEMS, as: ITEMS })];
+};
 
 function childCall({ name, input: declared }: Offer, brief: Brief, each: boolean, ordinal: number) {
   const unfilled = Object.entries(declared).filter(([field]) => !each || !ITEM_FIELDS.includes(field));
   const task = each ? '{{ item.title }}\n\n{{ item.description }}' : excerpt(brief.task, 400);
   return callBlock('Agent', {
     subagent_type: name,
-    prompt: `${task}\n\n${trailLine([...brief.trail, name])}`,
+    prompt: handOver(task, brief, name),
     input:
       unfilled.length > 0 ? invent({ type: 'object', properties: Object.fromEntries(unfilled) }, brief) : undefined,
     each: each ? ITEMS : undefined,
@@ -79,8 +82,10 @@ function childCall({ name, input: declared }: Offer, brief: Brief, each: boolean
 }
 
 const delegate: Move = (request, brief) => {
-  const [selection] = callsTo(request, 'Select');
-  if (selection && !hasItems(selection)) return [];
+  const selection = callsTo(request, 'Select').at(-1);
+  const fetches = callsTo(request, 'WebFetch');
+  const gotNothing = selection ? !hasItems(selection) : fetches.length > 0 && fetches.every(({ isError }) => isError);
+  if (gotNothing) return [];
 
   const offers = untried(request, brief, 'Agent');
   const named = namedIn(brief.instructions, offers);

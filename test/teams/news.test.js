@@ -215,6 +215,7 @@ describe('japan-news-plain', () => {
     expect(new Set(run.nodes.map(({ depth, model }) => `${depth} ${model.split('-')[1]}`))).toEqual(
       new Set(['1 opus', '2 opus', '3 sonnet']),
     );
+    expect(edaha.model.requestsOf('desk-asia')[0].system).toContain('sort by date before');
     expect(edaha.model.requestsOf('desk-translator')[0].tools).toEqual([]);
   });
 });
