@@ -4,10 +4,13 @@ import { useEdaha } from '../support/index.js';
 const text = { type: 'string' };
 
 const agents = {
-  'desk/editor': { tools: 'Agent', body: 'Start scout and sage in parallel. Never call scribe yourself.' },
+  'desk/editor': {
+    tools: 'Agent',
+    body: 'You are editor. Start scout and sage in parallel. Never call scribe yourself.',
+  },
   'desk/scout': {
     tools: 'WebFetch, Agent',
-    body: 'Read https://example.org/feed.xml, and have scribe retell each item.',
+    body: 'Read https://example.org/feed.xml, and have scribe retell each item on "basalt", "magma", "lava".',
   },
   'desk/scribe': { body: 'Retell the item.' },
   'desk/sage': { tools: 'WebSearch', description: 'Knows about volcanoes', body: 'Search the web for the answer.' },
@@ -73,10 +76,26 @@ describe('the stand-in model', () => {
     expect(run.nodeCount).toBeLessThanOrEqual(5);
   });
 
+  test('follows a skill through a chain, with valid inputs and the files that are due', async () => {
+    const { run, nodesOf } = await edaha.run('chief', { prompt: 'A post on moss' });
+    const [[planner], [drafter]] = [nodesOf('planner'), nodesOf('drafter')];
+
+    expect(run.status).toBe('done');
+    expect(planner.receipt.filesWritten).toEqual(['plan.md', 'notes/why.md']);
+    expect(drafter.createdAt).toBeGreaterThanOrEqual(planner.endedAt);
+  });
+
   test('as the main conversation, picks an agent by its description', async () => {
     const { run } = await edaha.run('main', { prompt: 'Which volcanoes are awake?' });
 
     expect(treeOf(run)).toEqual(['0 main', '1 sage']);
+  });
+
+  test('asks the question that its prompt calls for', async () => {
+    const { run } = await edaha.run('asker', { prompt: 'Tea' });
+
+    expect(run.status).toBe('waiting');
+    expect(run.questions[0].options.map(({ label }) => label)).toEqual(['small', 'medium', 'large']);
   });
 
   test('reports a failed child and does not try again', async () => {
