@@ -16,6 +16,14 @@ const edaha = useEdaha({
       ],
       body: '{% if extra %}{{ extra }}{% else %}Nothing extra{% endif %}',
     },
+    refining: {
+      steps: [
+        leaf('a', { as: 'x' }),
+        { ...leaf('b', { as: 'x' }), when: 'false' },
+        { ...leaf('c', { as: 'x' }), optional: true },
+      ],
+      body: '{{ x }}',
+    },
     strict: { steps: [leaf('a'), leaf('b')], body: 'Both' },
     lax: { steps: [{ ...leaf('a', { as: 'a' }), optional: true }, leaf('b', { as: 'b' })], body: '[{{ a }}] {{ b }}' },
     searcher: {
@@ -68,6 +76,11 @@ test('a failed optional step leaves its name empty and the run partial', async (
   const { run, report } = await edaha.run('lax');
   expect(run.status).toBe('partial');
   expect(report).toMatch(/^\[\] B\n[^]*leaf \(a\) failed/);
+});
+
+test('a step that is skipped, or fails and is optional, leaves an earlier result of its name in place', async () => {
+  edaha.script({ leaf: ({ prompt }) => (prompt === 'a' ? 'A' : httpError(400)) });
+  expect((await edaha.run('refining')).report).toMatch(/^A\n/);
 });
 
 test('a value stays one component of a URL, and keeps its type in an argument', async () => {
