@@ -39,17 +39,23 @@ export const namesInScope = (grants: Grant[], tool: string): string[] =>
 const covers = (pattern: string, tool: string) =>
   pattern.endsWith('*') ? tool.startsWith(pattern.slice(0, -1)) : pattern === tool;
 
+export const isAmong = (tool: string, patterns: string[]): boolean => patterns.some((pattern) => covers(pattern, tool));
+
 export const isServed = (tool: string, { mcpServers }: Pick<Agent, 'mcpServers'>): boolean =>
   mcpServers.some(({ name }) => tool.startsWith(`mcp__${name}__`));
 
 /** `Agent(a)` withholds one child and not the tool; any other scope withholds the whole tool. */
 export function withheldTools(denied: Grant[]): string[] {
-  const tools = denied.filter(({ tool, scope }) => tool !== 'Agent' || !scope).map(({ tool }) => tool);
-  return [...new Set(tools.includes('Edit') ? [...tools, 'MultiEdit'] : tools)];
+  return restricted(denied.filter(({ tool, scope }) => tool !== 'Agent' || !scope));
 }
 
+/** A restriction on Edit holds for MultiEdit too. */
+export const restricted = (grants: Grant[]): string[] => [
+  ...new Set(grants.flatMap(({ tool }) => (tool === 'Edit' ? [tool, 'MultiEdit'] : tool))),
+];
+
 export const without = (tools: string[], withheld: string[]): string[] =>
-  [...new Set(tools)].filter((tool) => !withheld.some((pattern) => covers(pattern, tool)));
+  [...new Set(tools)].filter((tool) => !isAmong(tool, withheld));
 
 const slipFor = (tool: string, known: string[]) => (CLAUDE_CODE_ONLY.test(tool) ? undefined : nearest(tool, known));
 

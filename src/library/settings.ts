@@ -4,7 +4,7 @@ import { schemaProblem } from '../values/fields.ts';
 import { DEFAULTS } from './built-in.ts';
 import type { Agent, Fields } from './definition.ts';
 import type { Path } from './frontmatter.ts';
-import { checkRestriction, readGrants } from './grants.ts';
+import { checkRestriction, readGrants, restricted } from './grants.ts';
 import { readMcpServers } from './mcp.ts';
 import { listedModel, type Models } from './models.ts';
 import { type Named, resolveName } from './names.ts';
@@ -64,7 +64,9 @@ export function checkInput(source: Source, place: Path, given: string[], agent: 
 export function readSettings(file: Named, around: Surroundings, base = DEFAULTS): Agent {
   const { source, name, team } = file;
   const model = field(source, 'model', forms.Text);
-  const approve = readGrants(source, 'approve')?.map(({ tool }) => tool) ?? [];
+  const approve = restricted(readGrants(source, 'approve') ?? []);
+  if (approve.includes('WebSearch'))
+    source.error(['approve'], 'WebSearch runs inside a model call, so it cannot wait for approval. Remove it here.');
   checkRestriction(source, 'approve', approve, around.tools);
 
   const skills = (field(source, 'skills', forms.Names) ?? []).map((written) => ({
@@ -94,7 +96,7 @@ export function readSettings(file: Named, around: Surroundings, base = DEFAULTS)
     preloadedSkills: [...new Set([...base.preloadedSkills, ...skills.flatMap(({ found }) => found ?? [])])],
     instructions: field(source, 'omitClaudeMd', forms.Flag) ? undefined : around.instructionsFor(source.file),
     permissionMode: field(source, 'permissionMode', forms.PermissionMode) ?? base.permissionMode,
-    mcpServers: [...base.mcpServers, ...readMcpServers(source)],
+    mcpServers: [...new Map([...base.mcpServers, ...readMcpServers(source)].map((one) => [one.name, one])).values()],
     input: readFields(source, 'input') ?? {},
     output: readFields(source, 'output') ?? base.output,
     produces: field(source, 'produces', forms.Paths) ?? base.produces,

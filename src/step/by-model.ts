@@ -1,11 +1,13 @@
 // The driver for an agent whose calls come from a model. A step asks for one reply at most.
 import { isObject, type Json } from '../json.ts';
+import { ROOT } from '../tree/state.ts';
 import { parseAnswer } from '../values/fields.ts';
 import { conclude, type Conclusion, judge, problemsOf } from './answer.ts';
 import { type Call, isBackground, numbered } from './call.ts';
 import { runCalls } from './calls.ts';
 import type { StepContext } from './context.ts';
 import type { Turn } from './entries.ts';
+import { converses, handedAnswer, speak } from './handoff.ts';
 import { openingMessage, repairMessage } from './prompts.ts';
 import { rewind } from './rewind.ts';
 import { backgroundNews, textBlock, toolResults } from './show.ts';
@@ -30,6 +32,8 @@ async function answerOf(
 ): Promise<{ answer: Json; ownWords: boolean } | undefined> {
   if (!calls.length)
     return turn.stop === 'pause_turn' ? undefined : { answer: parseAnswer(finalText(turn.reply)), ownWords: true };
+  const handed = await handedAnswer(step, calls);
+  if (handed !== undefined) return { answer: handed, ownWords: false };
   const returned = calls.find(
     ({ id, tool }) => tool === 'Return' && step.journal.get(`result:${id}`)?.error === undefined,
   );
@@ -51,12 +55,15 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const news = calls
     .flat()
     .filter((call) => isBackground(call) && !told.has(call.id) && journal.get(`result:${call.id}`));
+  const answered = await answerOf(step, last, calls.at(-1)!);
+  if (answered && all) return { kind: 'wait', wait: all };
+  const speech = answered && !calls.at(-1)!.length && !news.length && finalText(last.reply).trim();
+  const listening = speech && converses(step.frame.agent, job.node === ROOT) && (await speak(step, speech, last.heard));
+  if (listening) return listening;
   const unheard = journal
     .ids('message')
     .map(Number)
     .filter((round) => round > last.heard);
-  const answered = await answerOf(step, last, calls.at(-1)!);
-  if (answered && all) return { kind: 'wait', wait: all };
   const said = [...(await backgroundNews(step, news)), ...unheard.map((round) => journal.get(`message:${round}`)!)];
   const next = { heard: unheard.at(-1) ?? last.heard, ...(news.length > 0 && { delivered: news.map(({ id }) => id) }) };
   if (!answered || said.length) return { ...next, ask: said.map(textBlock) };

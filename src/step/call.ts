@@ -24,6 +24,8 @@ export interface CallContext {
   scope: Scope;
   /** A model wrote the call, so a `{{ … }}` that means nothing here stays as typed. */
   lenient: boolean;
+  /** For a tool that is `outside`. */
+  idempotencyKey?: string | undefined;
 }
 
 export type Produced = Omit<Result, 'tool' | 'name' | 'skipped'>;
@@ -39,8 +41,10 @@ export interface Tool<Args = JsonObject> {
   names?: string[];
   /** Arguments that the tool renders itself. In `steps`, all the others are rendered for it. */
   templates?: string[];
-  /** It works on the workspace, so such calls in one reply keep their order. */
+  /** It works on the workspace or has side effects, so such calls in one reply keep their order. */
   ordered?: true;
+  /** It is an MCP server's or the user's own. */
+  outside?: { readOnly: boolean; approval?: boolean | undefined };
   run(args: Args, call: CallContext): Promise<Produced> | Produced;
 }
 

@@ -1,7 +1,6 @@
 // Runs the calls that have no result yet, as far as they can go in one step.
 import { Fault, isFault } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
-import { describeIssues } from '../library/calls.ts';
 import { toolFor } from '../tools/index.ts';
 import type { Wait } from '../tree/messages.ts';
 import { isName, type Scope } from '../values/names.ts';
@@ -10,6 +9,7 @@ import { type Call, isBackground, PARKED, type Produced, type Tool } from './cal
 import type { StepContext } from './context.ts';
 import type { Result } from './entries.ts';
 import { openGaps } from './gaps.ts';
+import { runGuarded } from './guards.ts';
 import { plan, type Plan, type Planned } from './order.ts';
 import { storeResult, valuesOf } from './stored.ts';
 
@@ -32,15 +32,13 @@ export async function scopeOf(step: StepContext, uses: Map<string, Call>): Promi
   return { ...step.task, ...Object.fromEntries(uses.keys().map((name, at) => [name, values[at] ?? null])) };
 }
 
-function argumentsOf({ tool: name, args }: Call, tool: Tool, scope: Scope, byModel: boolean): JsonObject {
+function argumentsOf({ args }: Call, tool: Tool, scope: Scope, byModel: boolean): JsonObject {
   const isLiteral = (key: string) => byModel || tool.templates?.includes(key);
   const rendered = Object.entries(args).map(([key, value]) => [
     key,
     isLiteral(key) ? value : renderValue(value, scope),
   ]);
-  const parsed = tool.schema.safeParse(Object.fromEntries(rendered));
-  if (!parsed.success) throw new Fault(`Bad arguments for ${name}: ${describeIssues(parsed.error)}`);
-  return parsed.data;
+  return Object.fromEntries(rendered);
 }
 
 async function attempt(step: StepContext, { call, uses, after }: Planned): Promise<Produced | Pick<Result, 'skipped'>> {
@@ -55,7 +53,8 @@ async function attempt(step: StepContext, { call, uses, after }: Planned): Promi
   if (!isName(call.name) || call.name === 'prompt') {
     throw new Fault(`"${call.name}" cannot name a result. Use letters, digits and _, and not input, item or prompt.`);
   }
-  return tool.run(argumentsOf(call, tool, scope, lenient), { step, id: call.id, name: call.name, scope, lenient });
+  const context = { step, id: call.id, name: call.name, scope, lenient };
+  return runGuarded(call.tool, tool, argumentsOf(call, tool, scope, lenient), context);
 }
 
 /** Says whether the call now has a result. */

@@ -29,7 +29,8 @@ export interface Choices extends Place {
   parentModel?: string | null;
 }
 
-export function childFor({ library, models }: Deployed, agent: Agent, task: Task, choices: Choices): Omit<Child, 'id'> {
+export function childFor(world: Deployed, agent: Agent, task: Task, choices: Choices): Omit<Child, 'id'> {
+  const { library, models } = world;
   const firstInput = Object.values(task.input).find((value) => typeof value === 'string');
   const named = { agent: agent.name, label: headOf(choices.label || task.prompt || firstInput || '', 80) };
   if (agent.steps) return { ...named, model: null };
@@ -37,5 +38,5 @@ export function childFor({ library, models }: Deployed, agent: Agent, task: Task
   const price = modelFor(models, model ?? ROOT_MODEL);
   const told = briefed(library, agent, task, ANY_RUN, choices.isRoot);
   const ask = [{ type: 'text' as const, text: openingMessage(agent, told) }];
-  return { ...named, model: price.id, quote: quoteOf(frameFor(library, agent, choices).frame, price, { ask }) };
+  return { ...named, model: price.id, quote: quoteOf(frameFor(world, agent, choices).frame, price, { ask }) };
 }

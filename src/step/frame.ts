@@ -1,16 +1,22 @@
 // What a node is told and given. It is stored with the node's first step, and never changes after.
 import type Anthropic from '@anthropic-ai/sdk';
 import { hashOf } from '../hash.ts';
-import type { Agent, Library } from '../library/definition.ts';
+import type { Agent } from '../library/definition.ts';
+import { isAmong, without } from '../library/grants.ts';
 import { ownSkill, preloadedSkills, skillsFor } from '../library/reach.ts';
+import type { Deployed } from '../run/deployed.ts';
 import { declareTools } from '../tools/index.ts';
+import type { ServedTool } from '../tools/mcp/listing.ts';
 import { outputSchema } from '../values/output-schema.ts';
+import { converses } from './handoff.ts';
 import { systemPrompt } from './prompts.ts';
 
 export interface Frame {
   agent: Agent;
   /** The tools that it may call. */
   callable: string[];
+  /** Those of them that MCP servers give. */
+  served: ServedTool[];
   system: string;
   tools: Anthropic.ToolUnion[];
   format?: Anthropic.JSONOutputFormat;
@@ -33,7 +39,25 @@ export interface Framed {
 
 const RESULT_TOOLS = ['Read', 'Select', 'Return'];
 
-function build(library: Library, agent: Agent, { isRoot, atDeepest }: Place): Frame {
+/** The agent with what its servers listed in place of what it asked of them, and under `plan` only what reads. */
+function equipped({ userTools }: Deployed, agent: Agent, served: ServedTool[]): Agent {
+  const { asked = [], others = [] } = Object.groupBy(agent.tools, (tool) =>
+    tool.startsWith('mcp__') ? 'asked' : 'others',
+  );
+  const lacking = asked.filter((pattern) => !served.some(({ name }) => isAmong(name, [pattern])));
+  const changing = [...userTools.values(), ...served].filter(({ readOnly }) => !readOnly).map(({ name }) => name);
+  return {
+    ...agent,
+    tools: without([...others, ...served.map(({ name }) => name)], agent.permissionMode === 'plan' ? changing : []),
+    missingTools: [...agent.missingTools, ...lacking],
+    mcpServers: [],
+  };
+}
+
+function build(world: Deployed, given: Agent, { isRoot, atDeepest }: Place, served: ServedTool[]): Frame {
+  const { library } = world;
+  const agent = equipped(world, given, served);
+  const talks = converses(agent, isRoot);
   const delegates =
     agent.tools.includes('Agent') && agent.children.length > 0 && (isRoot || !agent.delegatesOnlyAsRoot);
   const isUseless = (tool: string) =>
@@ -44,18 +68,22 @@ function build(library: Library, agent: Agent, { isRoot, atDeepest }: Place): Fr
   const readsBundles =
     carried.some((skill) => skill && Object.keys(skill.files).length > 0) && !agent.disallowedTools.includes('Skill');
   if (agent.tools.length && readsBundles) own.push('Skill');
-  const callable = own.length ? [...new Set([...own, ...RESULT_TOOLS])] : [];
+  const callable = own.length ? [...new Set([...own, ...RESULT_TOOLS])] : talks ? ['Return'] : [];
   const notes = [
     ...(delegates && atDeepest ? ['Agent was withheld at the depth limit'] : []),
     ...(agent.missingTools.length ? [`missing tools: ${agent.missingTools.join(', ')}`] : []),
   ];
-  if (agent.steps) return { agent, callable, system: '', tools: [], notes, bytes: 0 };
+  if (agent.steps) return { agent, callable, served, system: '', tools: [], notes, bytes: 0 };
   const sent = {
-    system: systemPrompt(library, agent, callable, delegates && atDeepest),
-    tools: declareTools(library, agent, callable),
+    system: systemPrompt(library, agent, {
+      storesResults: own.length > 0,
+      atDepthLimit: delegates && atDeepest,
+      talks,
+    }),
+    tools: declareTools(world, agent, callable, served),
     ...(agent.output && { format: { type: 'json_schema' as const, schema: outputSchema(agent.output) } }),
   };
-  return { agent, callable, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
+  return { agent, callable, served, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
 }
 
 export function sealed(frame: Frame): Framed {
@@ -65,9 +93,10 @@ export function sealed(frame: Frame): Framed {
 
 const built = new Map<string, Framed>();
 
-/** Built once an isolate, as a fan-out shares it a thousand times. */
-export function frameFor(library: Library, agent: Agent, place: Place): Framed {
+/** Built once an isolate, as a fan-out shares it a thousand times. What servers list may change. */
+export function frameFor(world: Deployed, agent: Agent, place: Place, served: ServedTool[] = []): Framed {
+  if (served.length) return sealed(build(world, agent, place, served));
   const key = `${place.isRoot} ${place.atDeepest} ${agent.name}`;
-  if (!built.has(key)) built.set(key, sealed(build(library, agent, place)));
+  if (!built.has(key)) built.set(key, sealed(build(world, agent, place, served)));
   return built.get(key)!;
 }

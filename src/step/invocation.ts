@@ -7,6 +7,7 @@ import { definitionOf } from '../library/reach.ts';
 import { deployed } from '../run/deployed.ts';
 import { unpack } from '../run/packing.ts';
 import { readJournal } from '../run/read.ts';
+import { servedTools } from '../tools/mcp/listing.ts';
 import type { Job } from '../tree/job.ts';
 import { HEARTBEAT_MS } from '../tree/limits.ts';
 import type { Settlement } from '../tree/messages.ts';
@@ -24,14 +25,13 @@ import { receiptOf } from './receipt.ts';
 /** A runner's alarm, which keeps it alive, ends at 15 minutes. */
 const LONGEST_STEP_MS = 14 * 60_000;
 
-function newFrame(env: Env, job: Job, link: Link): Frame {
+async function newFrame(env: Env, job: Job, link: Link): Promise<Frame> {
   const { library } = deployed(env);
   const agent = definitionOf(library, job.agent);
   if (!agent) throw new Fault(`The agent ${job.agent} is no longer defined. Restore its file, then resume the run.`);
-  const { frame, hash, data } = frameFor(library, agent, {
-    isRoot: job.node === ROOT,
-    atDeepest: job.depth >= job.deepest,
-  });
+  const place = { isRoot: job.node === ROOT, atDeepest: job.depth >= job.deepest };
+  const served = job.options.rehearsal ? [] : await servedTools(env, agent);
+  const { frame, hash, data } = frameFor(deployed(env), agent, place, served);
   link.add({ kind: 'frame', hash, data });
   return frame;
 }
@@ -84,7 +84,7 @@ export class Step extends WorkerEntrypoint<Env> {
     // A node that has done nothing yet takes today's definition, so that mending a file and resuming works.
     const isBound =
       journal.ids('turn').length + journal.ids('children').length > 0 || journal.results.some(({ error }) => !error);
-    const frame = (isBound && stored?.frame) || newFrame(env, job, link);
+    const frame = (isBound && stored?.frame) || (await newFrame(env, job, link));
     const task = await unpack<Task>(env.BUCKET, job.task);
     return {
       ...deployed(env),

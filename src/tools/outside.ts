@@ -1,0 +1,23 @@
+// What MCP tools and users' own have in common.
+import type Anthropic from '@anthropic-ai/sdk';
+import type { JsonObject } from '../json.ts';
+
+export const LONGEST_CALL_MS = 5 * 60_000;
+
+export const withoutName = ({ as: _name, ...args }: JsonObject): JsonObject => args;
+
+/** Lets a model name the result, as it can with any tool. */
+export const withName = (schema: Anthropic.Tool.InputSchema): Anthropic.Tool.InputSchema => ({
+  ...schema,
+  properties: { as: { type: 'string' }, ...(schema.properties as object) },
+});
+
+/** Rejects once `signal` aborts, whether or not `work` heeds it. */
+export function until<Value>(signal: AbortSignal, work: Promise<Value>): Promise<Value> {
+  return new Promise((resolve, reject) => {
+    const stop = () => reject(signal.reason as Error);
+    if (signal.aborted) stop();
+    signal.addEventListener('abort', stop);
+    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
+  });
+}
