@@ -34,8 +34,9 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
   const { agent: name = 'main', prompt = '', input = {} } = request;
   const agent = runnable(deployed(env).library, name);
   const files = draftsOf(request.files ?? {});
-  const told = files.length > 0 && mayUseFiles(agent) ? `${prompt}\n\n${describeUploads(files)}`.trimStart() : prompt;
-  const task = { prompt: told, input: fillInput(agent.input, input) };
+  // Not in the prompt, which a skill takes for its arguments.
+  const told = files.length > 0 && mayUseFiles(agent) && { 'Files in the workspace': describeUploads(files) };
+  const task = { prompt, input: { ...fillInput(agent.input, input), ...told } };
   if (name === 'main' && !prompt.trim()) throw new Fault('Name an agent, or give a prompt for `main` to act on.');
   const limits = { ...DEFAULT_LIMITS, ...agent.limits, ...request.limits };
   // The main conversation and a skill run from it stand above the agents.

@@ -2,6 +2,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
+import { firstPage } from '../run/packing.ts';
 import { readAll } from '../run/read.ts';
 import { runNamed } from '../run/run.ts';
 import { fetchContents } from './blobs.ts';
@@ -34,6 +35,18 @@ export async function readFiles(env: Env, run: string, paths: string[]): Promise
     const own = contents.splice(0, file.parts.length);
     return { ...file, bytes: own.length === 1 ? own[0]! : Buffer.concat(own) };
   });
+}
+
+/** Reads a few at a time, so that any number fit in memory. */
+export async function* eachFile(env: Env, run: string, files: Listed[]): AsyncGenerator<File> {
+  for (const left = [...files]; left.length;) {
+    const some = left.splice(0, firstPage(left, ({ size }) => size + 10_000).length);
+    yield* await readFiles(
+      env,
+      run,
+      some.map(({ path }) => path),
+    );
+  }
 }
 
 /** Takes a path as a person or a model writes it. */

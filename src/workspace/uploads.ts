@@ -26,5 +26,5 @@ export function draftsOf(uploads: Uploads): Change<Uint8Array>[] {
 
 export function describeUploads(files: { path: string }[]): string {
   const named = files.slice(0, NAMED).map(({ path }) => JSON.stringify(path));
-  return `Files in the workspace: ${named.join(', ')}${files.length > NAMED ? ` and ${files.length - NAMED} more` : ''}`;
+  return `${named.join(', ')}${files.length > NAMED ? ` and ${files.length - NAMED} more` : ''}`;
 }

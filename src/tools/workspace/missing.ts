@@ -15,5 +15,5 @@ export async function noSuchFile({ env, job }: StepContext, given: string, more 
   if (inside.length) return new Fault(`${given} is a folder. It holds: ${listed(inside)}.`);
   const alike = paths.filter((path) => nameOf(path) === nameOf(place));
   const hint = alike.length ? `Did you mean ${listed(alike)}?` : `Files: ${listed(paths)}.`;
-  return new Fault(`There is no file ${given}. ${hint} ${more}`.trim());
+  return new Fault(`There is no ${given}. ${hint} ${more}`.trim());
 }
