@@ -5,6 +5,10 @@ import type { ModelRequest } from './request.ts';
 import { readSignature } from './signature.ts';
 
 const TRAIL = /^Rehearsal path: (.*)$/m;
+const DUE = /^Before you finish, write these files: (.*?)\.?$/m;
+const SUPPLIED = /^Files in the workspace: (.*)$/m;
+/** Where a skill's text holds its arguments. */
+const ARGUMENTS = /^<(\w+)>\n(?<tagged>[^]*?)\n<\/\1>$|^ARGUMENTS: (?<appended>.*)/m;
 const FORBIDS_CALLING =
   /(never|not|n't) (call|start|invoke|launch|spawn|run|use|delegate)|(呼び出さ|呼ば|起動し|使わ)ない/i;
 /** "You are the lead", or a tag such as `agent:lead`. An agent is often among its own possible children. */
@@ -23,6 +27,10 @@ export interface Brief extends Material {
   instructions: string;
   /** The agents and skills that the stand-in started on the way to this node. It starts none of them again. */
   trail: string[];
+  /** The files that it must write. */
+  due: string[];
+  /** The files that the run started with. */
+  supplied: string[];
 }
 
 export const handOver = (task: string, { trail }: Brief, name: string) =>
@@ -34,14 +42,17 @@ function fieldsIn(task: string): JsonObject {
 }
 
 export function briefOf({ system, prompt, history }: ModelRequest): Brief {
-  const task = prompt.replace(TRAIL, '').trim();
+  const task = prompt.replace(TRAIL, '').replace(DUE, '').trim();
+  const { tagged, appended } = ARGUMENTS.exec(task)?.groups ?? {};
   const skills = history.filter(({ name, isError }) => name === 'Skill' && !isError).map(({ text }) => text);
   return {
-    task,
+    subject: tagged ?? appended ?? task,
     fields: fieldsIn(task),
     links: linksIn([task, ...history.map(({ text }) => text)].join('\n')),
     instructions: [system, task, ...skills].join('\n\n'),
     trail: TRAIL.exec(prompt)?.[1]?.split(' > ') ?? [],
+    due: DUE.exec(prompt)?.[1]?.split(', ') ?? [],
+    supplied: Array.from(SUPPLIED.exec(prompt)?.[1]?.matchAll(/"(.*?)"/g) ?? [], ([, path = '']) => path),
   };
 }
 

@@ -2,6 +2,7 @@
 import { isObject, type Json, type JsonObject, textOf } from '../json.ts';
 
 const LINK = /https?:\/\/[^\s<>"'`()[\]{}|\\\u0080-\uffff]+/g;
+const MARK = /\(rehearsal(?: \d+)?\)/g;
 const SAMPLE_LINK = 'https://example.com/sample';
 const FORMATS: Record<string, string> = {
   'date-time': '2000-01-01T00:00:00Z',
@@ -17,7 +18,8 @@ const FORMATS: Record<string, string> = {
 
 /** What an answer is made from. */
 export interface Material {
-  task: string;
+  /** The task, or only its arguments if it is a skill's text. */
+  subject: string;
   /** The named values in the task. */
   fields: JsonObject;
   links: string[];
@@ -33,16 +35,16 @@ export function excerpt(text: string, length = 160): string {
 
 /** `ordinal` tells the items of a list apart. */
 export const placeholder = (text: string, ordinal?: number) =>
-  `(rehearsal${ordinal ? ` ${ordinal}` : ''}) ${excerpt(text)}`.trim();
+  `(rehearsal${ordinal ? ` ${ordinal}` : ''}) ${excerpt(text.replace(MARK, ''))}`.trim();
 
 /** The input of a like name, as `title` is for `short_title`; else the first for a heading, and the longest for the rest. */
-function sourceFor(name: string, { task, fields }: Material): string {
+function sourceFor(name: string, { subject, fields }: Material): string {
   const entries = Object.entries(fields).map(([key, value]) => ({ key, text: textOf(value) }));
   const alike = entries.find(({ key }) => name.toLowerCase().includes(key.toLowerCase()));
   const ranked = /head|title|name|label/i.test(name)
     ? entries
     : entries.toSorted((a, b) => b.text.length - a.text.length);
-  return (alike ?? ranked[0])?.text ?? task;
+  return (alike ?? ranked[0])?.text ?? subject;
 }
 
 /** Structured output takes no bounds, so they arrive in the description, as `{maxLength: 40}`. */
@@ -64,7 +66,7 @@ function inventNumber(schema: JsonObject): number {
 
 function inventString(schema: JsonObject, name: string, material: Material, ordinal?: number): string {
   const format = textOf(schema.format ?? '');
-  if (format === 'uri' || /(url|link)s?$/i.test(name))
+  if (format === 'uri' || /(url|link)s?$|^sources$/i.test(name))
     return material.links[(ordinal ?? 1) - 1] ?? material.links[0] ?? SAMPLE_LINK;
   const text = FORMATS[format] ?? placeholder(sourceFor(name, material), ordinal);
   return Array.from(text.padEnd(bound(schema, 'minLength') ?? 0, '.'))
@@ -72,7 +74,7 @@ function inventString(schema: JsonObject, name: string, material: Material, ordi
     .join('');
 }
 
-export function invent(root: JsonObject, material: Material): Json {
+export function invent(root: JsonObject, material: Material, sibling?: number): Json {
   function valueOf(schema: Json | undefined, name: string, ordinal?: number): Json {
     if (!isObject(schema)) return inventString({}, name, material, ordinal);
     if (schema.const !== undefined) return schema.const;
@@ -105,5 +107,5 @@ export function invent(root: JsonObject, material: Material): Json {
         return inventString(schema, name, material, ordinal);
     }
   }
-  return valueOf(root, '');
+  return valueOf(root, '', sibling);
 }

@@ -3,13 +3,16 @@
 import type { ContentBlock } from '@anthropic-ai/sdk/resources/messages';
 import { textOf } from '../json.ts';
 import { type Brief, briefOf, closestTo, handOver, namedIn, type Offer, offersOf } from './brief.ts';
+import { filledOutline, templateIn } from './format.ts';
 import { excerpt, invent, linksIn, placeholder } from './invent.ts';
+import { choiceMade, copiesWanted, questionIn } from './question.ts';
 import type { Exchange, ModelRequest } from './request.ts';
 import { callBlock, searchBlocks, textBlock } from './wire.ts';
 
 const MOST_FETCHES = 8;
 const MOST_ITEMS = 5;
 const ITEMS = 'items';
+const SKILL = 'skill';
 const ITEM_FIELDS = ['title', 'description', 'link', 'source', 'published', 'language'];
 
 type Move = (request: ModelRequest, brief: Brief) => ContentBlock[];
@@ -32,7 +35,7 @@ const untried = (request: ModelRequest, { trail }: Brief, tool: string) =>
 /** What a root that is told nothing would pick by description. */
 const bestFit = (request: ModelRequest, brief: Brief) =>
   brief.trail.length === 0 && request.turn === 1 && namedIn(brief.instructions, offersOf(request, 'Agent')).length === 0
-    ? closestTo(brief.task, [...offersOf(request, 'Skill'), ...offersOf(request, 'Agent')])
+    ? closestTo(brief.subject, [...offersOf(request, 'Skill'), ...offersOf(request, 'Agent')])
     : undefined;
 
 const loadSkill = once('Skill', (request, brief) => {
@@ -40,15 +43,12 @@ const loadSkill = once('Skill', (request, brief) => {
   const aboutSkills = brief.instructions.match(/^.*(skill|スキル).*$/gim)?.join('\n') ?? '';
   const fit = bestFit(request, brief);
   const skill = namedIn(aboutSkills, offers)[0] ?? offers.find(({ name }) => name === fit?.name);
-  return skill ? [{ skill: skill.name, args: handOver(excerpt(brief.task), brief, skill.name) }] : [];
+  return skill ? [{ skill: skill.name, args: handOver(excerpt(brief.subject), brief, skill.name), as: SKILL }] : [];
 });
 
-const ask = once('AskUserQuestion', (_request, { instructions }) => {
-  const line = /^.*(AskUserQuestion|\bask\b).*$/im.exec(instructions)?.[0];
-  if (!line) return [];
-  const listed = /\(([^()]+,[^()]+)\)/.exec(line)?.[1]?.split(/,\s*(?:or )?|\s+or\s+/);
-  const options = (listed ?? ['Go on', 'Stop']).slice(0, 4).map((label) => ({ label: label.replaceAll('`', '') }));
-  return [{ questions: [{ question: placeholder(line), options }] }];
+const ask = once('AskUserQuestion', (request, brief) => {
+  const question = questionIn(brief);
+  return question && !choiceMade(request, brief) ? [{ questions: [question] }] : [];
 });
 
 const fetchLinks = once('WebFetch', (_request, { instructions }) =>
@@ -68,14 +68,16 @@ const select: Move = (request, { instructions }) => {
   return [callBlock('Select', { from, match, unique: 'link', sort: '-published', limit: MOST_ITEMS, as: ITEMS })];
 };
 
-function childCall({ name, input: declared }: Offer, brief: Brief, each: boolean, ordinal: number) {
+function childCall({ name, input: declared }: Offer, brief: Brief, each: boolean, ordinal: number, copy?: number) {
   const unfilled = Object.entries(declared).filter(([field]) => !each || !ITEM_FIELDS.includes(field));
-  const task = each ? '{{ item.title }}\n\n{{ item.description }}' : excerpt(brief.task, 400);
+  const task = each ? '{{ item.title }}\n\n{{ item.description }}' : excerpt(brief.subject, 400);
   return callBlock('Agent', {
     subagent_type: name,
     prompt: handOver(task, brief, name),
     input:
-      unfilled.length > 0 ? invent({ type: 'object', properties: Object.fromEntries(unfilled) }, brief) : undefined,
+      unfilled.length > 0
+        ? invent({ type: 'object', properties: Object.fromEntries(unfilled) }, { ...brief, fields: {} }, copy)
+        : undefined,
     each: each ? ITEMS : undefined,
     as: `answer${ordinal}`,
   });
@@ -93,16 +95,20 @@ const delegate: Move = (request, brief) => {
   const wanted = named.length > 0 ? named : offers.filter(({ name }) => offers.length === 1 || name === fit?.name);
   const started = callsTo(request, 'Agent').map(({ input }) => input.subagent_type);
   const together = /parallel|concurrent|simultaneous|並列|同時/i.test(brief.instructions);
-  return wanted
-    .filter(({ name }) => !started.includes(name))
-    .slice(0, together ? undefined : 1)
-    .map((offer, index) => childCall(offer, brief, Boolean(selection), started.length + index + 1));
+  const next = wanted.filter(({ name }) => !started.includes(name)).slice(0, together ? undefined : 1);
+  const copies = wanted.length === 1 ? copiesWanted(request, brief) : undefined;
+  return next
+    .flatMap((offer) => Array<Offer>(copies ?? 1).fill(offer))
+    .map((offer, index) =>
+      childCall(offer, brief, Boolean(selection), started.length + index + 1, copies && index + 1),
+    );
 };
 
-const write = once('Write', ({ prompt }, { task }) => {
-  const files = /Before you finish, write these files: (.*?)\.?$/m.exec(prompt)?.[1]?.split(', ') ?? [];
-  return files.map((file_path) => ({ file_path, content: `${placeholder(task)}\n` }));
-});
+const write = once('Write', (_request, { due, subject }) =>
+  due.map((file_path) => ({ file_path, content: `${placeholder(`Sample ${file_path}: ${subject}`)}\n` })),
+);
+
+const readForTemplate = once('Read', (_request, brief) => templateIn(brief)?.reads ?? []);
 
 const table = (list: string, lastColumn: string) =>
   `| Item | Source | ${lastColumn} |\n|---|---|---|\n{% for row in ${list} -%}\n` +
@@ -114,9 +120,14 @@ function section(child: Exchange): string {
   return child.input.each ? table(storedAs(child), 'Answer') : `${heading}{{ ${storedAs(child)} | markdown }}`;
 }
 
-const returnResults = once('Return', (request) => {
-  if (request.schema) return [];
+const returnResults = once('Return', (request, brief) => {
+  if (request.schema || filledOutline(brief)) return [];
+  const prescribed = templateIn(brief);
+  if (prescribed && !callsTo(request, 'Read').some(({ isError }) => isError))
+    return [{ template: prescribed.template }];
   const sections = callsTo(request, 'Agent').map(section);
+  const forked = callsTo(request, 'Skill').some(({ text }) => text.startsWith(`Stored as ${SKILL}:`));
+  if (forked) sections.unshift(`{{ ${SKILL} | markdown }}`);
   if (sections.length === 0 && callsTo(request, 'Select').some(hasItems)) sections.push(table(ITEMS, 'Description'));
   return sections.length > 0 ? [{ template: sections.join('\n\n') }] : [];
 });
@@ -129,17 +140,18 @@ const answer: Move = (request, brief) => {
   }));
   const links = [...sources.map(({ url }) => url), ...brief.links];
   const prose = [
-    placeholder(request.results.length === 0 && request.turn > 1 ? request.latest : brief.task),
+    placeholder(request.results.length === 0 && request.turn > 1 ? request.latest : brief.subject),
     ...sources.map(({ title, url }) => `- [${title}](${url})`),
   ];
+  const text = filledOutline({ ...brief, links }) ?? prose.join('\n');
   return [
-    ...(searches ? searchBlocks(excerpt(brief.task, 80), sources) : []),
-    textBlock(request.schema ? JSON.stringify(invent(request.schema, { ...brief, links })) : prose.join('\n')),
+    ...(searches ? searchBlocks(excerpt(brief.subject, 80), sources) : []),
+    textBlock(request.schema ? JSON.stringify(invent(request.schema, { ...brief, links })) : text),
   ];
 };
 
 export function nextMove(request: ModelRequest): ContentBlock[] {
   const brief = briefOf(request);
-  const moves = [loadSkill, ask, fetchLinks, select, delegate, write, returnResults].values();
+  const moves = [loadSkill, ask, fetchLinks, select, delegate, write, readForTemplate, returnResults].values();
   return moves.map((move) => move(request, brief)).find((blocks) => blocks.length > 0) ?? answer(request, brief);
 }

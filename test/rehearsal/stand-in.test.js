@@ -34,6 +34,23 @@ const agents = {
   },
 
   'misc/asker': { tools: 'AskUserQuestion', body: 'Ask for the size (small, medium or large), then answer.' },
+  'survey/skills/census/SKILL.md': {
+    description: 'Counts the beetles of a wood',
+    context: 'fork',
+    'allowed-tools': 'Agent(counter)',
+    input: { size: { ...text, default: '' } },
+    body: [
+      'Ask for the size (small, large or huge), with large as the default.',
+      'Start counter in parallel: 1 for small, 3 for large.',
+      '```markdown\n# Place\n\n## Count\nHow many.\n\n| No. | Where | Kind |\n|---|---|---|\n```',
+    ].join('\n'),
+  },
+  'survey/counter': { tools: 'WebSearch', body: 'Search for it.' },
+
+  'misc/quoter': {
+    tools: 'Read',
+    body: 'Read the poem as `poem`, and return:\n```liquid\n> {{ poem }}\n\n# Notes\n```',
+  },
   'misc/lost': { tools: 'Agent(broken)', body: 'Start broken.' },
   'misc/broken': { steps: [{ WebFetch: { url: 'https://example.org/about', expect: 'feed' } }], body: 'Never' },
   'misc/grader': {
@@ -96,6 +113,33 @@ describe('the stand-in model', () => {
 
     expect(run.status).toBe('waiting');
     expect(run.questions[0].options.map(({ label }) => label)).toEqual(['small', 'medium', 'large']);
+  });
+
+  test('takes an option from its input without asking, and starts as many children as go with it', async () => {
+    const { run, nodesOf } = await edaha.run('/census', { prompt: 'Oak wood', input: { size: 'small' } });
+
+    expect(run.status).toBe('done');
+    expect(nodesOf('counter')).toHaveLength(1);
+  });
+
+  test('follows the answer to its question, fills in the outline of its prompt, and relays a fork', async () => {
+    const { id, run } = await edaha.run('main', { prompt: 'Beetles of Oak wood' });
+    expect(run.questions).toMatchObject([{ text: '(rehearsal) Choose the size.', default: 'large' }]);
+    await edaha.post(`/runs/${id}/answers`, { question: run.questions[0].id, answer: 'large' });
+
+    const { report, nodesOf } = await edaha.wait(id);
+
+    expect(nodesOf('counter')).toHaveLength(3);
+    expect(report).toMatch(/^# \(rehearsal\) Beetles of Oak wood\n+## Count\n+\(rehearsal\) How many/m);
+    expect(report).toContain('| 1 | [Sample source](https://example.com/samples/source-1) | … |');
+  });
+
+  test('returns the template of its prompt over the file that it was given', async () => {
+    const files = { 'about.txt': 'A haiku', 'poem.txt': 'Old pond' };
+
+    const { report } = await edaha.run('quoter', { files });
+
+    expect(report).toMatch(/> Old pond\n+# Notes\n+\(rehearsal\)/);
   });
 
   test('reports a failed child and does not try again', async () => {
