@@ -1,10 +1,10 @@
+import { join } from 'node:path';
 import type { Problem } from './definition.ts';
 import { someOf } from './nearest.ts';
 
-const placeOf = ({ file, line }: Problem) => `${file}:${line}`;
-
-/** Problems for a person to read: a warning that many files share is said once, and the errors come last. */
-export function describeProblems(problems: Problem[]): string {
+/** Problems as compilers print them: a warning that many files share is said once, and the errors come last. */
+export function describeProblems(problems: Problem[], folder = ''): string {
+  const placeOf = ({ file, line }: Problem) => `${join(folder, file)}:${line}`;
   const { warning = [], error = [] } = Object.groupBy(problems, ({ severity }) => severity);
   const groups = [...Map.groupBy(warning, ({ message }) => message).values(), ...error.map((one) => [one])];
   return groups

@@ -1,5 +1,6 @@
 // Questions put to a loaded library: who is meant by a name, and what a run of it can reach.
 import type { Agent, Library, Problem, Skill } from './definition.ts';
+import { isMarkdown } from './layout.ts';
 import { resolveName } from './names.ts';
 import { whyNoAgent } from './surroundings.ts';
 
@@ -66,10 +67,13 @@ function needsOf(library: Library, name: string, asRoot: boolean): string[] {
   ];
 }
 
+/** An error in the code of tools is everyone's, as no Worker can start with it. */
 const errorsIn = (library: Library, names: Set<string>): Problem[] => {
   const files = new Set([...names].map((name) => exactly(library, name)?.file));
   for (const { name, file } of library.broken) if (names.has(name)) files.add(file);
-  return library.problems.filter(({ severity, file }) => severity === 'error' && files.has(file));
+  return library.problems.filter(
+    ({ severity, file }) => severity === 'error' && (files.has(file) || !isMarkdown(file)),
+  );
 };
 
 /** Why nothing answers to this name, with the remedy. */

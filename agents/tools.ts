@@ -1,0 +1,2 @@
+// Every team's own tools, each from its tools/ folder.
+export default [];

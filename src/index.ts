@@ -1,0 +1,14 @@
+// `edaha`: the engine, for a Worker's entry and for tools.
+import { consume, type Group } from './dispatch/queue.ts';
+import type { Env } from './env.ts';
+import { createApp } from './http/app.ts';
+import { supplyTools } from './run/deployed.ts';
+import type { UserTool } from './tools/define.ts';
+
+export { defineTool, type ToolContext, type UserTool } from './tools/define.ts';
+
+/** A Worker's handlers. Its agents may name these tools. */
+export function edaha({ tools = [] }: { tools?: UserTool[] } = {}): ExportedHandler<Env, Group> {
+  supplyTools(tools);
+  return { fetch: createApp().fetch, queue: consume };
+}
