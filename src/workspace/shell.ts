@@ -58,6 +58,11 @@ export async function runShell(command: string, { files, read, timeoutMs, signal
   if (timeout.aborted) throw stopped(`it took over ${timeoutMs} ms`);
   if (operations > MOST_OPERATIONS) throw stopped(`it took over ${MOST_OPERATIONS} operations`);
   if (exitCode === undefined || (STOPPED.has(exitCode) && LIMIT_MET.test(stderr)))
-    throw stopped(stderr.slice(-300).replace(/, increase executionLimits.*/s, '').trim());
+    throw stopped(
+      stderr
+        .slice(-300)
+        .replace(/, increase executionLimits.*/s, '')
+        .trim(),
+    );
   return { stdout, stderr, exitCode, changes: await disk.changes(), fetched: [...disk.fetched.values()] };
 }

@@ -3,10 +3,9 @@ import { type ArgumentsOf, CALLS } from '../../library/calls.ts';
 import type { CallContext, Produced, Tool } from '../../step/call.ts';
 import type { StepContext } from '../../step/context.ts';
 import { linksByOthers, linksShown } from '../../workspace/links.ts';
-import { globOf, regexOf } from '../../workspace/patterns.ts';
 import { eachFile, isText, textIn } from '../../workspace/read.ts';
 import { searcher } from '../../workspace/search.ts';
-import { filesAt } from './list.ts';
+import { filesAt, patterns } from './list.ts';
 
 type Args = ArgumentsOf<'Grep'>;
 
@@ -27,6 +26,7 @@ const TYPES = new Map(
 );
 
 async function filesFor(step: StepContext, { path, glob, type }: Args) {
+  const { globOf } = await patterns();
   const globs = [glob, type && `*.{${TYPES.get(type) ?? type}}`].flatMap((pattern) => pattern || []);
   const tests = globs.map((pattern) => ({
     wanted: pattern[0] !== '!',
@@ -59,7 +59,7 @@ function pauseFor({ signal }: StepContext): () => Promise<void> {
 async function run(args: Args, call: CallContext): Promise<Produced> {
   const { step } = call;
   const { output_mode: mode = 'files_with_matches', multiline = false } = args;
-  const regex = regexOf(args.pattern, { ignoreCase: args['-i'], multiline });
+  const regex = (await patterns()).regexOf(args.pattern, { ignoreCase: args['-i'], multiline });
   const search = searcher({ regex, multiline, pause: pauseFor(step) });
   const rows: string[] = [];
   const links: string[][] = [];

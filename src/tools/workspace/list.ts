@@ -3,9 +3,11 @@ import type { Tool } from '../../step/call.ts';
 import type { StepContext } from '../../step/context.ts';
 import type { Listed } from '../../workspace/changes.ts';
 import { placeOf, within } from '../../workspace/paths.ts';
-import { globOf } from '../../workspace/patterns.ts';
 import { listFiles } from '../../workspace/read.ts';
 import { noSuchFile } from './missing.ts';
+
+/** RE2 is large, and most runs never search. */
+export const patterns = () => import('../../workspace/patterns.ts');
 
 /** Each file at or beneath a place, with its path from there. */
 export async function filesAt(step: StepContext, given = ''): Promise<(Listed & { rest: string })[]> {
@@ -20,7 +22,7 @@ export const globTool: Tool<ArgumentsOf<'Glob'>> = {
   schema: CALLS.Glob,
   ordered: true,
   async run({ pattern, path }, { step }) {
-    const matches = globOf(pattern);
+    const matches = (await patterns()).globOf(pattern);
     const files = await filesAt(step, pattern.startsWith('/') ? '' : path);
     return { value: files.filter(({ rest }) => matches(rest)).map((file) => file.path), links: [] };
   },
@@ -31,6 +33,7 @@ export const lsTool: Tool<ArgumentsOf<'LS'>> = {
   schema: CALLS.LS,
   ordered: true,
   async run({ path: place, ignore = [] }, { step }) {
+    const { globOf } = await patterns();
     const ignored = ignore.map((pattern) => globOf(pattern, true));
     const entries = (await filesAt(step, place)).flatMap(({ path, rest }) => {
       const [first = ''] = rest.split('/');
