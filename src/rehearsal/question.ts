@@ -24,13 +24,16 @@ export function questionIn({ instructions }: Brief) {
   };
 }
 
-/** The option that an input gives, or that the person chose. */
+/** The option that an input gives, that the person chose, or that the task names alone. */
 export function choiceMade({ history }: ModelRequest, brief: Brief): string | undefined {
   const answers = history
     .filter(({ name }) => name === 'AskUserQuestion')
     .map(({ text }) => text.split(/\n|: /).at(-1));
   const given = [...Object.values(brief.fields).map(textOf), ...answers];
-  return questionIn(brief)?.options.find(({ label }) => given.includes(label))?.label;
+  const labels = questionIn(brief)?.options.map(({ label }) => label) ?? [];
+  const words = new Set(brief.subject.split(/\W+/));
+  const named = labels.filter((label) => words.has(label));
+  return labels.find((label) => given.includes(label)) ?? (named.length === 1 ? named[0] : undefined);
 }
 
 /** How many children go with that option, as in "3 for small". */

@@ -74,6 +74,7 @@ function childCall({ name, input: declared }: Offer, brief: Brief, each: boolean
   return callBlock('Agent', {
     subagent_type: name,
     prompt: handOver(task, brief, name),
+    description: each ? undefined : excerpt(brief.subject, 60),
     input:
       unfilled.length > 0
         ? invent({ type: 'object', properties: Object.fromEntries(unfilled) }, { ...brief, fields: {} }, copy)

@@ -151,7 +151,7 @@ test('in rehearsal, several detached runs go on together, and only the one with 
 
   const asking = await detach('heat pumps');
   try {
-    const ids = await Promise.all([detach('tides', '--input', 'depth=quick'), detach('moss', '--input', 'depth=deep')]);
+    const ids = await Promise.all([detach('a quick look at tides'), detach('moss', '--input', 'depth=deep')]);
     const [quick, deep] = await Promise.all(ids.map(ended));
     expect((await json('show', asking, '--rehearse')).questions).toMatchObject([{ default: 'standard' }]);
     await edaha('answer', asking, 'standard', '--rehearse');
