@@ -44,6 +44,9 @@ export async function callModel(
     const refused = error instanceof APIError && error.status !== undefined;
     if (refused || (!partial && elapsed < REACHED_AFTER_MS)) return { outcome };
     const written = Math.max(elapsed * TOP_TOKENS_PER_MS, JSON.stringify(partial?.content ?? '').length);
-    return { outcome, used: { ...partial?.usage, output_tokens: Math.min(request.max_tokens, Math.ceil(written)) } };
+    // What searches cost, and what they add to the input, is told only at a stream's end.
+    const searched = partial?.content.some(({ type }) => type === 'server_tool_use');
+    const told = searched ? undefined : partial?.usage;
+    return { outcome, used: { ...told, output_tokens: Math.min(request.max_tokens, Math.ceil(written)) } };
   }
 }

@@ -1,7 +1,10 @@
 import { APIError } from '@anthropic-ai/sdk';
 import { messageOf } from '../errors.ts';
 import type { Outcome } from '../tree/messages.ts';
+import { headOf } from '../values/preview.ts';
 
+/** A proxy may answer with a whole page. */
+const LONGEST_MESSAGE = 500;
 const SPEND_CAP = /credit balance|usage limits?|spend(ing)? (limit|cap)/i;
 
 function retryAfterMs(headers: Headers | undefined): { afterMs?: number } {
@@ -17,7 +20,7 @@ export function outcomeOfError(error: unknown): Outcome {
     return { kind: 'retry', trouble: 'connection', reason: `The call to the model broke off: ${messageOf(error)}` };
   }
   const { status, type, errorCode, headers } = error as APIError;
-  const said = error.apiMessage ?? error.message;
+  const said = headOf(error.apiMessage ?? error.message, LONGEST_MESSAGE);
   const reason = `The Anthropic API answered ${[status, type].filter(Boolean).join(' ')}: ${said}`;
   if (status === 401 || type === 'authentication_error') {
     return {

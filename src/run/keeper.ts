@@ -30,7 +30,11 @@ export class Keeper {
   }
 
   get exists(): boolean {
-    return (this.#tree ??= this.store.load(Date.now())) !== undefined;
+    if (this.#tree) return true;
+    this.#tree = this.store.load(Date.now());
+    // An alarm that keeps failing is dropped, so any look at a stored run also sets it going.
+    if (this.#tree?.run.endedAt === null) this.#wakeBy(Date.now());
+    return this.#tree !== undefined;
   }
 
   get tree(): Tree {
@@ -58,16 +62,14 @@ export class Keeper {
     if (this.#save(tree)) for (const watcher of this.#watchers) watcher();
     this.#send(commands.send);
     if (commands.publish) this.#publish(tree);
-    if (commands.tickAt !== null && commands.tickAt < this.#alarmAt) {
-      this.#alarmAt = commands.tickAt;
-      void this.#ctx.storage.setAlarm(commands.tickAt);
-    }
+    if (commands.tickAt !== null) this.#wakeBy(commands.tickAt);
     return result;
   }
 
   onAlarm(): void {
+    const goesOn = this.exists && this.tree.run.endedAt === null;
     this.#alarmAt = Infinity;
-    if (!this.exists || this.tree.run.endedAt !== null) return;
+    if (!goesOn) return;
     this.apply(tick);
     this.#send(overdue(this.tree, Date.now()));
     this.announce();
@@ -75,6 +77,8 @@ export class Keeper {
 
   /** Brings what spans runs up to date, off the steps' path. Each tick does it again, so one that fails is no loss. */
   announce(): void {
+    // Publishing lists the ending, and a later word that the run is going would overwrite it.
+    if (this.tree.run.ending) return;
     this.inBackground(listRun(this.#env, this.tree));
     this.sharePauses();
   }
@@ -103,6 +107,12 @@ export class Keeper {
 
   inBackground(work: Promise<unknown>): void {
     this.#ctx.waitUntil(work.catch((error: unknown) => console.error(error)));
+  }
+
+  #wakeBy(time: number): void {
+    if (time >= this.#alarmAt) return;
+    this.#alarmAt = time;
+    void this.#ctx.storage.setAlarm(time);
   }
 
   #save(tree: Tree): boolean {

@@ -9,7 +9,7 @@ import { turnOf } from './journal.ts';
  * which is cheap: a child with the same task is the same node, and keeps its answer.
  */
 export function rewind(step: StepContext, turns: Call[][]): void {
-  const { journal, frame } = step;
+  const { journal, frame, link } = step;
   const forgetResult = (call: string) => {
     journal.forget(`result:${call}`);
     journal.forget(`value:${call}`);
@@ -33,4 +33,5 @@ export function rewind(step: StepContext, turns: Call[][]): void {
   for (const question of journal.ids('asked'))
     if (!journal.get(`answer:${question}`)) journal.forget(`asked:${question}`);
   journal.forget('ending');
+  link.add({ kind: 'rewound' });
 }

@@ -3,7 +3,7 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { modelFor, type Price } from '../library/models.ts';
 import { callModel } from '../model/call.ts';
 import { usageOf } from '../model/cost.ts';
-import { worstCase } from '../tree/budget.ts';
+import { covers } from '../tree/budget.ts';
 import type { Conclusion } from './answer.ts';
 import type { StepContext } from './context.ts';
 import type { Turn } from './entries.ts';
@@ -14,7 +14,6 @@ export type Ask = Pick<Turn, 'ask' | 'heard' | 'repair' | 'delivered'>;
 
 const LONGEST_REPLY = 128_000;
 const RAISE = 4;
-const OVERLOADS_PER_MODEL = 3;
 
 /** What follows the last search: the text before it is the model talking to itself. */
 export function finalText(reply: Anthropic.ContentBlock[]): string {
@@ -23,8 +22,9 @@ export function finalText(reply: Anthropic.ContentBlock[]): string {
 }
 
 function priceFor({ models, job, frame }: StepContext): Price {
-  const candidates = [job.model!, ...frame.agent.fallbackModel];
-  return modelFor(models, candidates[Math.floor(job.overloads / OVERLOADS_PER_MODEL) % candidates.length]!);
+  const candidates = [job.model!, ...frame.agent.fallbackModel].map((name) => modelFor(models, name));
+  const rank = ({ id }: Price) => job.overloaded.indexOf(id);
+  return candidates.reduce((best, price) => (rank(price) < rank(best) ? price : best));
 }
 
 function requestFor(
@@ -92,9 +92,7 @@ export async function takeTurn(step: StepContext, next: Ask): Promise<Conclusion
   const cutAt = rejected?.stop === 'max_tokens' ? Math.min(rejected.maxTokens, LONGEST_REPLY / 2) : undefined;
   const maxTokens = Math.min(Math.max(frame.agent.maxTokens, (cutAt ?? 0) * RAISE), LONGEST_REPLY);
   const quote = quoteOf(frame, price, { ask: next.ask, tokens: turns.at(-1)?.tokens, maxTokens, cutAt });
-  const isCovered =
-    job.hold && job.hold.maxTokens >= quote.minTokens && job.hold.usd >= worstCase(quote, job.hold.maxTokens);
-  const hold = isCovered ? job.hold : await link.reserve(quote);
+  const hold = covers(job.hold, quote) ? job.hold : await link.reserve(quote);
   if (!hold) return { kind: 'continue', quote };
 
   const max_tokens = Math.min(hold.maxTokens, maxTokens);
@@ -108,16 +106,17 @@ export async function takeTurn(step: StepContext, next: Ask): Promise<Conclusion
     if (called.used) {
       const usage = usageOf(price, called.used, ttl);
       const usd = usage.usd + (called.used.input_tokens === undefined ? quote.inputUsd : 0);
-      link.add({ kind: 'charge', model: price.id, usage: { ...usage, usd }, answered: false });
+      link.add({ kind: 'charge', model: price.id, usage: { ...usage, usd }, reply: 'none' });
     }
-    return called.outcome;
+    return called.outcome.kind === 'retry' ? { ...called.outcome, model: price.id } : called.outcome;
   }
 
   const { content: reply, stop_reason: stop, usage: used } = called.reply;
   const usage = usageOf(price, used, ttl);
   const objection = objectionTo(called.reply, max_tokens);
   const { round } = job;
-  link.add({ kind: 'charge', model: price.id, usage, answered: objection?.kind !== 'retry' });
+  const fate = !objection ? 'kept' : objection.kind === 'retry' ? 'none' : 'rejected';
+  link.add({ kind: 'charge', model: price.id, usage, reply: fate });
   if (objection)
     journal.put(`rejected:${turns.length}`, { stop: stop!, text: finalText(reply), maxTokens: max_tokens, round });
   else

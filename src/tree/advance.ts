@@ -3,7 +3,7 @@ import { tryToHold } from './budget.ts';
 import { closeQuestion } from './control.ts';
 import { TICK_MS } from './limits.ts';
 import { end, move } from './nodes.ts';
-import { pausedUntil } from './setbacks.ts';
+import { forgetOldOverloads, pausedUntil } from './setbacks.ts';
 import { type Node, type Tree, touch } from './state.ts';
 import { loseStep } from './steps.ts';
 
@@ -85,6 +85,7 @@ export function advance(tree: Tree, now: number): Commands {
 export function tick(tree: Tree, now: number): void {
   if (tree.run.endedAt !== null) return;
   touch(tree);
+  forgetOldOverloads(tree, now);
   for (const [node, until] of tree.claims) if (until <= now) loseStep(tree, node, now);
   for (const node of tree.sleeping) if (node.wakeAt! <= now) move(tree, node, 'queued');
   for (const node of tree.asking) {

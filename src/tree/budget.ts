@@ -6,8 +6,10 @@ import type { Usage } from './views.ts';
 /** Calls in flight never hold all that is left, so a crash that loses them all leaves something to finish with. */
 const HOLDABLE_SHARE = 0.9;
 
-export const worstCase = (quote: Quote, tokens = quote.maxTokens): number =>
-  quote.inputUsd + tokens * quote.usdPerToken;
+const worstCase = (quote: Quote, tokens = quote.maxTokens): number => quote.inputUsd + tokens * quote.usdPerToken;
+
+export const covers = (hold: Hold | null, quote: Quote): hold is Hold =>
+  hold !== null && hold.maxTokens >= quote.minTokens && hold.usd >= worstCase(quote, hold.maxTokens);
 
 export function setHold(tree: Tree, node: Node, hold: Hold | null): void {
   const { holds } = tree;

@@ -1,4 +1,5 @@
 import type { Claim, Hold, Packed } from './messages.ts';
+import { overloadedModels } from './setbacks.ts';
 import type { Node, RunOptions, Tree } from './state.ts';
 
 /** All that a node's first step needs. Later steps also read its journal. */
@@ -15,24 +16,25 @@ export interface Job extends Claim {
   task: Packed;
   hasJournal: boolean;
   rewind: boolean;
-  overloads: number;
+  /** The models to pass over if there is a fallback, the one most worth another try first. */
+  overloaded: string[];
   hold: Hold | null;
 }
 
-export const jobFor = ({ run }: Tree, node: Node, task: Packed): Job => ({
+export const jobFor = (tree: Tree, node: Node, task: Packed): Job => ({
   node: node.id,
   claim: node.claim,
-  run: run.id,
-  root: run.agent,
-  round: run.round,
-  options: run.options,
+  run: tree.run.id,
+  root: tree.run.agent,
+  round: tree.run.round,
+  options: tree.run.options,
   agent: node.agent,
   model: node.model,
   depth: node.depth,
-  deepest: run.limits.depth,
+  deepest: tree.run.limits.depth,
   task,
   hasJournal: node.claim > 1,
   rewind: node.rewind,
-  overloads: node.overloads,
+  overloaded: overloadedModels(tree),
   hold: node.hold,
 });

@@ -38,8 +38,9 @@ export interface Child {
 export type Fact =
   | { kind: 'entry'; key: string; data: Packed }
   | { kind: 'forget'; key: string }
+  | { kind: 'rewound' }
   | { kind: 'frame'; hash: string; data: Packed }
-  | { kind: 'charge'; model: string; usage: Usage; answered: boolean }
+  | { kind: 'charge'; model: string; usage: Usage; reply: 'kept' | 'rejected' | 'none' }
   | { kind: 'child'; call: string; child: Child; data: Packed }
   | { kind: 'question'; call: string; question: Question };
 
@@ -65,7 +66,8 @@ export type Outcome =
   | { kind: 'fatal'; error: string }
   | { kind: 'continue'; quote?: Quote }
   | { kind: 'wait'; wait: Wait }
-  | { kind: 'retry'; trouble: Trouble; reason: string; afterMs?: number };
+  /** `model` is the one that was called, if any was. */
+  | { kind: 'retry'; trouble: Trouble; reason: string; afterMs?: number; model?: string };
 
 export interface Settlement extends Progress {
   outcome: Outcome;

@@ -65,14 +65,14 @@ export function addNode(
     claim: 0,
     sequence: 0,
     frame: null,
+    hasHistory: false,
     rewind: false,
     incomplete: false,
     quote: child.quote ?? null,
     hold: null,
     wait: null,
     wakeAt: null,
-    setbacks: 0,
-    overloads: 0,
+    setbacks: {},
     questions: [],
   };
   tree.nodes.set(node.id, node);
@@ -83,7 +83,7 @@ export function addNode(
 const isWhole = (node: Node): boolean => node.status === 'done' && !node.incomplete;
 
 export function reopen(tree: Tree, node: Node, rewind: boolean): void {
-  const fresh = { error: null, endedAt: null, incomplete: false, setbacks: 0, overloads: 0, quote: null };
+  const fresh = { error: null, endedAt: null, incomplete: false, setbacks: {}, quote: null };
   move(tree, node, 'queued', { ...fresh, round: tree.run.round, rewind });
 }
 
@@ -94,12 +94,15 @@ export function meetLimit(tree: Tree, reason: string): void {
 
 /** A child that is refused is simply absent when its parent comes for it. */
 export function spawn(tree: Tree, parent: Node, call: string, child: Child, task: Packed, now: number): void {
-  const { limits, round, ending } = tree.run;
-  if (ending) return;
+  if (!isWanted(tree, parent)) return;
+  const { limits, round } = tree.run;
   const known = tree.nodes.get(child.id);
   const most = Math.min(limits.nodes, MOST_NODES);
   if (known) {
-    if (known.round < round && !isWhole(known)) reopen(tree, known, true);
+    if (known.round === round || isWhole(known)) return;
+    // Its file may have been given another model since.
+    if (!known.hasHistory) known.model = child.model;
+    reopen(tree, known, true);
   } else if (parent.depth >= limits.depth) meetLimit(tree, `The run met its depth limit of ${limits.depth}.`);
   else if (tree.nodes.size >= most) meetLimit(tree, `The run met its limit of ${most} nodes.`);
   else addNode(tree, child, { parent: parent.id, call, depth: parent.depth + 1 }, task, now);

@@ -27,6 +27,7 @@ export function openTree(run: RunState, nodes: Iterable<Node>, now: number): Tre
     unfinished: new Map(),
     holds: { count: 0, usd: 0 },
     pauses: new Map(),
+    overloads: new Map(),
     window: Infinity,
     unsaved: { run: false, nodes: new Set(), entries: [] },
   };

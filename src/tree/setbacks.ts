@@ -11,6 +11,11 @@ const FIRST_DELAY_MS = 250;
 const LONGEST_DELAY_MS = 15_000;
 const DEFAULT_PAUSE_MS = 500;
 const NARROWEST_WINDOW = 4;
+/** An answer widens the window by one, so it closes only while more than a third of the calls are refused. */
+const NARROWING = 2;
+/** An overload is lasting when it meets one node this often, or when the model answers nobody for this long. */
+const LASTING = { tries: 3, ms: 3000 };
+const OVERLOAD_REMEMBERED_MS = 60_000;
 const RETRIES_SHOWN = 10;
 
 export const pausedUntil = (tree: Tree, model: string | null): number => tree.pauses.get(model ?? '') ?? 0;
@@ -19,23 +24,43 @@ export function pause(tree: Tree, model: string, until: number): void {
   tree.pauses.set(model, Math.max(pausedUntil(tree, model), until));
 }
 
-/** Halves the window once for each burst of refusals; each answered call widens it by one. */
-function slowDown(tree: Tree, model: string, ms: number, now: number): void {
-  if (pausedUntil(tree, model) <= now) {
-    tree.window = Math.max(NARROWEST_WINDOW, Math.floor(Math.min(tree.window, tree.sent.size + tree.claims.size) / 2));
-  }
-  pause(tree, model, now + ms);
+/** The models whose overload is lasting, the one most worth another try first. */
+export const overloadedModels = ({ overloads }: Tree): string[] =>
+  [...overloads].filter(([, { lasting }]) => lasting).map(([model]) => model);
+
+export function forgetOldOverloads({ overloads }: Tree, now: number): void {
+  for (const [model, { latest }] of overloads) if (now - latest > OVERLOAD_REMEMBERED_MS) overloads.delete(model);
+}
+
+export function noteAnswer(tree: Tree, node: Node, model: string): void {
+  Object.assign(node, { setbacks: {}, quote: null });
+  tree.overloads.delete(model);
+  tree.window++;
+}
+
+function noteOverload({ overloads }: Tree, model: string, tries: number, now: number): void {
+  const { since = now, lasting = false } = overloads.get(model) ?? {};
+  overloads.delete(model);
+  overloads.set(model, { since, latest: now, lasting: lasting || tries >= LASTING.tries || now - since >= LASTING.ms });
+}
+
+/** A stray refusal holds up only its own node, unless the API names a time. */
+function slowDown(tree: Tree, models: string[], afterMs: number | undefined, now: number): void {
+  tree.window = Math.max(NARROWEST_WINDOW, Math.min(tree.window, tree.run.limits.concurrency) - NARROWING);
+  const ms = afterMs ?? (tree.window === NARROWEST_WINDOW ? DEFAULT_PAUSE_MS : 0);
+  if (ms > 0) for (const model of models) pause(tree, model, now + ms);
 }
 
 /** Parks the node for another try, or gives the error with which it must fail. */
-export function setBack(tree: Tree, node: Node, { trouble, reason, afterMs }: Retry, now: number): string | undefined {
-  const refused = trouble === 'rate_limit' || trouble === 'overload';
-  if (refused && node.model) slowDown(tree, node.model, afterMs ?? DEFAULT_PAUSE_MS, now);
-  if (trouble !== 'rate_limit') node.setbacks++;
-  if (trouble === 'overload') node.overloads++;
-  const delay = afterMs ?? Math.min(FIRST_DELAY_MS * 2 ** node.retries.length, LONGEST_DELAY_MS);
+export function setBack(tree: Tree, node: Node, retry: Retry, now: number): string | undefined {
+  const { trouble, reason, afterMs, model } = retry;
+  const tries = (node.setbacks[trouble] = (node.setbacks[trouble] ?? 0) + 1);
+  if (model && trouble === 'overload') noteOverload(tree, model, tries, now);
+  // Nodes queue under their own model, even while they call a fallback.
+  if (model && (trouble === 'overload' || trouble === 'rate_limit')) slowDown(tree, [model, node.model!], afterMs, now);
   node.retries = [...node.retries, { at: now, reason }].slice(-RETRIES_SHOWN);
-  if (node.setbacks >= TRIES[trouble]) return `${reason} (gave up after ${node.setbacks} tries)`;
+  if (tries >= TRIES[trouble]) return `${reason} (gave up after ${tries} tries)`;
+  const delay = afterMs ?? Math.min(FIRST_DELAY_MS * 2 ** (tries - 1), LONGEST_DELAY_MS);
   move(tree, node, 'waiting', { wakeAt: now + delay });
   return undefined;
 }

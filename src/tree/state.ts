@@ -1,5 +1,5 @@
 import type { Limits } from '../library/definition.ts';
-import type { Hold, Packed, Quote, Wait } from './messages.ts';
+import type { Hold, Packed, Quote, Trouble, Wait } from './messages.ts';
 import type { Ending, NodeView, Question, Usage } from './views.ts';
 
 export const ROOT = 'root';
@@ -46,6 +46,8 @@ export interface Node extends NodeView {
   sequence: number;
   /** The hash of its frame, once it has one. */
   frame: string | null;
+  /** A reply of its model is in its journal, so it keeps that model. */
+  hasHistory: boolean;
   /** It was reopened, and its next step must first take back what was left unfinished. */
   rewind: boolean;
   /** It is done, but something below it is missing. */
@@ -54,9 +56,8 @@ export interface Node extends NodeView {
   hold: Hold | null;
   wait: Wait | null;
   wakeAt: number | null;
-  /** Setbacks since it last got anywhere, and how many of them were overloads. */
-  setbacks: number;
-  overloads: number;
+  /** Since it last got anywhere. */
+  setbacks: Partial<Record<Trouble, number>>;
   questions: (Question & { call: string })[];
 }
 
@@ -84,6 +85,8 @@ export interface Tree {
   holds: { count: number; usd: number };
   /** By model, the time before which nothing is sent. */
   pauses: Map<string, number>;
+  /** By model, the overloads since its last answer, the least recent first. */
+  overloads: Map<string, { since: number; latest: number; lasting: boolean }>;
   /** How many steps the API seems to bear at once. */
   window: number;
   /** To be stored, in one transaction, before anything is sent or answered. */

@@ -1,16 +1,20 @@
 // The rules for what runners and steps tell a run.
-import { charge, chargeLostCall, tryToHold } from './budget.ts';
+import { charge, chargeLostCall, covers, tryToHold } from './budget.ts';
 import { CLAIM_MS } from './limits.ts';
 import type { Claim, Fact, Hold, Outcome, Progress, Quote, Settlement } from './messages.ts';
 import { end, finish, isWanted, meetLimit, move, spawn, wakeIfSettled } from './nodes.ts';
-import { pausedUntil, setBack } from './setbacks.ts';
+import { noteAnswer, pausedUntil, setBack } from './setbacks.ts';
 import { FRAMES, type Node, type Tree, touch, write } from './state.ts';
 
-/** Only a node that was sent, and that nobody has claimed since, can be claimed. */
+/** Only a node that was sent, and that nobody has claimed since, can be claimed. A pause sends it back to wait. */
 export function claim(tree: Tree, ids: string[], now: number): Node[] {
   return ids.flatMap((id) => {
     const node = tree.nodes.get(id);
     if (!node || !tree.sent.has(node)) return [];
+    if (pausedUntil(tree, node.model) > now) {
+      move(tree, node, 'queued');
+      return [];
+    }
     move(tree, node, 'running', { claim: node.claim + 1, sequence: 0, startedAt: node.startedAt ?? now });
     tree.claims.set(node, now + CLAIM_MS);
     return [node];
@@ -37,9 +41,11 @@ export function renew(tree: Tree, claims: Claim[], now: number): string[] {
   });
 }
 
-export function reserve(tree: Tree, held: Claim, quote: Quote, now: number): Hold | null {
-  const node = wantedNode(tree, held);
-  if (!node || pausedUntil(tree, node.model) > now) return null;
+/** A late copy of the request must not take away the money of a call that is in flight. */
+export function reserve(tree: Tree, progress: Progress, quote: Quote, now: number): Hold | null {
+  const node = wantedNode(tree, progress);
+  if (!node || progress.sequence !== node.sequence || pausedUntil(tree, node.model) > now) return null;
+  if (covers(node.hold, quote)) return node.hold;
   touch(tree, node);
   return tryToHold(tree, node, quote);
 }
@@ -61,14 +67,15 @@ function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
       return write(tree, node.id, fact.key, fact.data);
     case 'forget':
       return write(tree, node.id, fact.key, null);
+    case 'rewound':
+      node.rewind = false;
+      return;
     case 'frame':
       node.frame = fact.hash;
       return write(tree, FRAMES, fact.hash, fact.data);
     case 'charge':
-      if (fact.answered) {
-        Object.assign(node, { setbacks: 0, overloads: 0, quote: null });
-        tree.window++;
-      }
+      if (fact.reply !== 'none') noteAnswer(tree, node, fact.model);
+      node.hasHistory ||= fact.reply === 'kept';
       return charge(tree, node, fact.model, fact.usage);
     case 'child':
       return spawn(tree, node, fact.call, fact.child, fact.data, now);
@@ -85,8 +92,6 @@ export function record(tree: Tree, progress: Progress, now: number): Node | unde
   if (progress.sequence <= node.sequence) return node;
   node.sequence = progress.sequence;
   node.receipt = progress.receipt ?? node.receipt;
-  // A rewind is the first thing that its step records.
-  if (progress.facts.length) node.rewind = false;
   for (const fact of progress.facts) applyFact(tree, node, fact, now);
   touch(tree, node);
   return node;
@@ -116,7 +121,7 @@ function applyOutcome(tree: Tree, node: Node, outcome: Outcome, now: number): vo
     case 'continue':
       return move(tree, node, 'queued', { quote: outcome.quote ?? null });
     case 'wait':
-      move(tree, node, 'waiting', { wait: outcome.wait, setbacks: 0, quote: null });
+      move(tree, node, 'waiting', { wait: outcome.wait, setbacks: {}, quote: null });
       return wakeIfSettled(tree, node);
     case 'retry': {
       const error = setBack(tree, node, outcome, now);
