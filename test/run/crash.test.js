@@ -46,7 +46,7 @@ async function serve(options) {
   const [target] = await once(child, 'message');
   let killed;
   // The process leads a group of its own, which holds its workerd.
-  const kill = () => (killed ??= process.kill(-child.pid, 'SIGKILL') && exited);
+  const kill = () => (killed ??= process.kill(-Number(child.pid), 'SIGKILL') && exited);
   return { ...target, spawnedAt, readyAt: Date.now(), kill };
 }
 
