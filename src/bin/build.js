@@ -35,11 +35,10 @@ await Promise.all([
     // For bundled CommonJS packages that ask for Node's own modules.
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   }),
-  existsSync(join(root, 'src/worker.ts')) &&
-    bundle('worker', {
-      entryPoints: ['src/worker.ts'],
-      conditions: ['workerd', 'worker', 'browser'],
-      external: ['cloudflare:*', 'node:*', ...builtinModules],
-      loader: { '.wasm': 'copy' },
-    }),
+  bundle('worker', {
+    entryPoints: ['src/worker.ts'],
+    conditions: ['workerd', 'worker', 'browser'],
+    external: ['cloudflare:*', 'node:*', ...builtinModules],
+    loader: { '.wasm': 'copy' },
+  }),
 ]);

@@ -36,7 +36,7 @@ export interface Local {
   url: string;
   token: string;
   miniflare: Runtime.Miniflare;
-  close(): Promise<void>;
+  close: () => Promise<void>;
 }
 
 /** miniflare has its own Request and Response classes, which the global ones do not accept. */

@@ -51,13 +51,13 @@ test('of 10,000 nodes, those at work or failed get the rows and the rest are cou
   expect(lines.join('\n')).toMatch(/busy.*broke.*9982 more: 9982 done/s);
 });
 
-test('any tree with any text stays within any screen, free of control characters', () => {
+test('any tree with any text stays within any screen, free of control characters', async () => {
   const text = fc.string({
     unit: fc.constantFrom('a', '日', '👍', '\r\n', '\t', '\x07', '\x9b', '\u202e', '\x1b[2J', '\x1b]0;x\x07'),
     size: 'medium',
   });
   const nodes = fc.array(fc.tuple(fc.nat(), text), { size: 'medium' });
-  fc.assert(
+  await fc.assert(
     fc.property(nodes, fc.integer({ min: 1, max: 120 }), fc.integer({ min: 1, max: 40 }), (picks, width, height) => {
       const others = picks.map(([pick, label], n) => node(n + 1, pick % (n + 1), { label }));
       const lines = draw([node(0, null), ...others], { width, height });
