@@ -5,10 +5,14 @@ import type { Node, Tree } from './state.ts';
 
 type Retry = Extract<Outcome, { kind: 'retry' }>;
 
-/** A rate limit says "later", not "no": only the run's `minutes` end that wait. */
-const TRIES: Record<Trouble, number> = { rate_limit: Infinity, overload: 12, connection: 12, internal: 6 };
+const PATIENCE: Record<Trouble, { tries: number; longestDelayMs: number }> = {
+  // It says "later", not "no", and of no node in particular: the run slows down, and only `minutes` end the wait.
+  rate_limit: { tries: Infinity, longestDelayMs: 1000 },
+  overload: { tries: 12, longestDelayMs: 15_000 },
+  connection: { tries: 12, longestDelayMs: 15_000 },
+  internal: { tries: 6, longestDelayMs: 15_000 },
+};
 const FIRST_DELAY_MS = 250;
-const LONGEST_DELAY_MS = 15_000;
 const DEFAULT_PAUSE_MS = 500;
 const NARROWEST_WINDOW = 4;
 /** An answer widens the window by one, so it closes only while more than a third of the calls are refused. */
@@ -59,8 +63,8 @@ export function setBack(tree: Tree, node: Node, retry: Retry, now: number): stri
   // Nodes queue under their own model, even while they call a fallback.
   if (model && (trouble === 'overload' || trouble === 'rate_limit')) slowDown(tree, [model, node.model!], afterMs, now);
   node.retries = [...node.retries, { at: now, reason }].slice(-RETRIES_SHOWN);
-  if (tries >= TRIES[trouble]) return `${reason} (gave up after ${tries} tries)`;
-  const delay = afterMs ?? Math.min(FIRST_DELAY_MS * 2 ** (tries - 1), LONGEST_DELAY_MS);
+  if (tries >= PATIENCE[trouble].tries) return `${reason} (gave up after ${tries} tries)`;
+  const delay = afterMs ?? Math.min(FIRST_DELAY_MS * 2 ** (tries - 1), PATIENCE[trouble].longestDelayMs);
   move(tree, node, 'waiting', { wakeAt: now + delay });
   return undefined;
 }
