@@ -8,6 +8,7 @@ import { type CallContext, PARKED } from './call.ts';
 import { childFor, type Choices } from './child.ts';
 import type { StepContext } from './context.ts';
 import type { Ending } from './entries.ts';
+import { basisOf } from './gaps.ts';
 
 export interface Order extends Pick<Choices, 'label' | 'model'> {
   agent: Agent;
@@ -27,6 +28,7 @@ export const keyOf = ({ agent, task }: Order): string => hashOf(JSON.stringify([
 function start({ step, id: call }: CallContext, orders: Order[]): void {
   const { job, link } = step;
   const place = { isRoot: false, atDeepest: job.depth + 1 >= job.deepest, parentModel: job.model };
+  const basis = basisOf(step.journal, call, job.basis);
   const repeats = new Map<string, number>();
   // An id depends on the task and not on its place in a list, so a resumed run finds the children that it can keep.
   const children = orders.map((order) => {
@@ -34,7 +36,7 @@ function start({ step, id: call }: CallContext, orders: Order[]): void {
     repeats.set(key, (repeats.get(key) ?? 0) + 1);
     const id = hashOf(`${job.node} ${call} ${key} ${repeats.get(key)}`);
     return {
-      child: { id, ...childFor(step, order.agent, order.task, { ...order, ...place }) },
+      child: { id, basis, ...childFor(step, order.agent, order.task, { ...order, ...place }) },
       data: JSON.stringify(order.task),
     };
   });

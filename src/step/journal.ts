@@ -1,13 +1,19 @@
-import type { Entries } from './entries.ts';
+import { WORKSPACE_TOOLS } from '../library/calls.ts';
+import type { Entries, Result } from './entries.ts';
 import type { Link } from './link.ts';
 
 type Key = keyof Entries;
 type Prefix = 'turn' | 'result' | 'children' | 'asked' | 'message';
 
+const FILE_READERS = new Set<string>([...WORKSPACE_TOOLS.filter((tool) => tool !== 'Write'), 'Bash']);
+
+export const readsFiles = ({ tool }: Result): boolean => FILE_READERS.has(tool);
+
 /** A node's journal as its step sees it. What is put is there at once, and stored with the link's next message. */
 export class Journal {
   readonly #entries: Map<string, unknown>;
   readonly #link: Link | undefined;
+  #results: readonly (Result & { call: string })[] | undefined;
 
   /** Without a link, changes stay in memory. */
   constructor(entries: Map<string, unknown>, link?: Link) {
@@ -21,6 +27,10 @@ export class Journal {
 
   put<K extends Key>(key: K, value: Entries[K], data = JSON.stringify(value)): void {
     this.#entries.set(key, value);
+    if (key.startsWith('result:')) {
+      this.#results = undefined;
+      if (readsFiles(value as Result)) this.#link?.add({ kind: 'readFiles' });
+    }
     this.#link?.add({ kind: 'entry', key, data });
   }
 
@@ -31,6 +41,7 @@ export class Journal {
 
   forget(key: Key): void {
     this.#entries.delete(key);
+    this.#results = undefined;
     this.#link?.add({ kind: 'forget', key });
   }
 
@@ -44,11 +55,12 @@ export class Journal {
     return this.ids('turn').map((turn) => this.get(`turn:${Number(turn)}`)!);
   }
 
+  /** The same list until a result changes. */
   get results() {
-    return this.ids('result').map((call) => ({ call, ...this.get(`result:${call}`)! }));
+    return (this.#results ??= this.ids('result').map((call) => ({ call, ...this.get(`result:${call}`)! })));
   }
 }
 
 export const turnOf = (call: string): number => Number.parseInt(call, 10);
 const positionOf = (call: string) => Number(call.slice(call.indexOf('.') + 1));
-const byCall = (a: string, b: string) => turnOf(a) - turnOf(b) || positionOf(a) - positionOf(b);
+export const byCall = (a: string, b: string) => turnOf(a) - turnOf(b) || positionOf(a) - positionOf(b);

@@ -2,14 +2,14 @@ import type { Call } from './call.ts';
 import { planOf } from './calls.ts';
 import type { StepContext } from './context.ts';
 import { openGaps } from './gaps.ts';
-import { turnOf } from './journal.ts';
+import { readsFiles, turnOf } from './journal.ts';
 
 /**
  * Takes a reopened node back to the first call that left something missing. What followed from that call is done again,
  * which is cheap: a child with the same task is the same node, and keeps its answer.
  */
 export function rewind(step: StepContext, turns: Call[][]): void {
-  const { journal, frame, link } = step;
+  const { job, journal, frame, link } = step;
   const forgetResult = (call: string) => {
     journal.forget(`result:${call}`);
     journal.forget(`value:${call}`);
@@ -18,6 +18,8 @@ export function rewind(step: StepContext, turns: Call[][]): void {
   // Only a model can have dealt with an error.
   if (frame.agent.steps)
     flawed.push(...journal.results.flatMap(({ call, error }) => (error === undefined ? [] : [call])));
+  if (job.outdated)
+    flawed.push(...journal.ids('children'), ...journal.results.filter(readsFiles).map(({ call }) => call));
   const turn = flawed.reduce((first, call) => Math.min(first, turnOf(call)), Infinity);
   const redone = new Set(flawed);
   for (const call of journal.ids('result')) if (redone.has(call) || turnOf(call) > turn) forgetResult(call);

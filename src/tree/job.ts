@@ -16,6 +16,8 @@ export interface Job extends Claim {
   task: Packed;
   hasJournal: boolean;
   rewind: boolean;
+  basis: string;
+  outdated: boolean;
   /** The models to pass over if there is a fallback, the one most worth another try first. */
   overloaded: string[];
   hold: Hold | null;
@@ -35,6 +37,8 @@ export const jobFor = (tree: Tree, node: Node, task: Packed): Job => ({
   task,
   hasJournal: node.claim > 1,
   rewind: node.rewind,
+  basis: node.basis,
+  outdated: node.outdated,
   overloaded: overloadedModels(tree),
   hold: node.hold,
 });

@@ -32,6 +32,8 @@ export interface Child {
   model: string | null;
   /** For its first call, so that it is sent with its money already held. */
   quote?: Quote;
+  /** Stands for what was missing from the work before it, and so perhaps from the files. */
+  basis?: string;
 }
 
 /** Applied in order. `data` goes into the node's journal under `key`, or for a child under `task`. */
@@ -39,6 +41,7 @@ export type Fact =
   | { kind: 'entry'; key: string; data: Packed }
   | { kind: 'forget'; key: string }
   | { kind: 'rewound' }
+  | { kind: 'readFiles' }
   | { kind: 'frame'; hash: string; data: Packed }
   | { kind: 'charge'; model: string; usage: Usage; reply: 'kept' | 'rejected' | 'none' }
   | { kind: 'child'; call: string; child: Child; data: Packed }

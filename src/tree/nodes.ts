@@ -67,6 +67,9 @@ export function addNode(
     frame: null,
     hasHistory: false,
     rewind: false,
+    basis: child.basis ?? '',
+    readFiles: false,
+    outdated: false,
     incomplete: false,
     quote: child.quote ?? null,
     hold: null,
@@ -87,6 +90,23 @@ export function reopen(tree: Tree, node: Node, rewind: boolean): void {
   move(tree, node, 'queued', { ...fresh, round: tree.run.round, rewind });
 }
 
+/** A child of an earlier round keeps a whole answer, unless that rests on files which may since have been mended. */
+function askAgain(tree: Tree, node: Node, { model, basis = '' }: Child): void {
+  node.outdated ||= node.readFiles && node.basis !== basis;
+  if (isWhole(node) && !node.outdated) return;
+  node.basis = basis;
+  // Its file may name another model now.
+  if (!node.hasHistory) node.model = model;
+  reopen(tree, node, true);
+}
+
+export function noteFilesRead(tree: Tree, node: Node): void {
+  if (node.readFiles) return;
+  node.readFiles = true;
+  touch(tree, node);
+  if (node.parent !== null) noteFilesRead(tree, tree.nodes.get(node.parent)!);
+}
+
 export function meetLimit(tree: Tree, reason: string): void {
   tree.run.limitMet ??= reason;
   touch(tree);
@@ -99,10 +119,7 @@ export function spawn(tree: Tree, parent: Node, call: string, child: Child, task
   const known = tree.nodes.get(child.id);
   const most = Math.min(limits.nodes, MOST_NODES);
   if (known) {
-    if (known.round === round || isWhole(known)) return;
-    // Its file may have been given another model since.
-    if (!known.hasHistory) known.model = child.model;
-    reopen(tree, known, true);
+    if (known.round < round) askAgain(tree, known, child);
   } else if (parent.depth >= limits.depth) meetLimit(tree, `The run met its depth limit of ${limits.depth}.`);
   else if (tree.nodes.size >= most) meetLimit(tree, `The run met its limit of ${most} nodes.`);
   else addNode(tree, child, { parent: parent.id, call, depth: parent.depth + 1 }, task, now);

@@ -50,6 +50,12 @@ export interface Node extends NodeView {
   hasHistory: boolean;
   /** It was reopened, and its next step must first take back what was left unfinished. */
   rewind: boolean;
+  /** As in `Child`. */
+  basis: string;
+  /** It, or a node below it, has read the workspace. */
+  readFiles: boolean;
+  /** It was reopened on another basis, so what it read must be taken back too. */
+  outdated: boolean;
   /** It is done, but something below it is missing. */
   incomplete: boolean;
   quote: Quote | null;

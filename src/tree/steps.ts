@@ -2,7 +2,7 @@
 import { charge, chargeLostCall, covers, tryToHold } from './budget.ts';
 import { CLAIM_MS } from './limits.ts';
 import type { Claim, Fact, Hold, Outcome, Progress, Quote, Settlement } from './messages.ts';
-import { end, finish, isWanted, meetLimit, move, spawn, wakeIfSettled } from './nodes.ts';
+import { end, finish, isWanted, meetLimit, move, noteFilesRead, spawn, wakeIfSettled } from './nodes.ts';
 import { noteAnswer, pausedUntil, setBack } from './setbacks.ts';
 import { FRAMES, type Node, type Tree, touch, write } from './state.ts';
 
@@ -68,8 +68,10 @@ function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
     case 'forget':
       return write(tree, node.id, fact.key, null);
     case 'rewound':
-      node.rewind = false;
+      node.rewind = node.outdated = false;
       return;
+    case 'readFiles':
+      return noteFilesRead(tree, node);
     case 'frame':
       node.frame = fact.hash;
       return write(tree, FRAMES, fact.hash, fact.data);

@@ -11,6 +11,19 @@ const edaha = useEdaha({
     leaf: { tools: [] },
     lead: { tools: 'Agent, WebFetch' },
     desk: { tools: 'Agent' },
+    author: { tools: 'Write' },
+    editor: { tools: 'Glob' },
+    book: {
+      input: { items: { type: 'array' } },
+      steps: [
+        { Agent: { subagent_type: 'author', each: 'input.items', prompt: '{{ item }}' } },
+        [
+          { Agent: { subagent_type: 'desk', prompt: 'bind', as: 'bound' } },
+          { Agent: { subagent_type: 'author', prompt: 'cover' } },
+        ],
+      ],
+      body: '{{ bound }}',
+    },
     'picky-fan': fan('picky'),
     picky: { tools: [], model: 'haiku', body: 'You refuse things.' },
     digest: {
@@ -138,6 +151,27 @@ test('when a feed is back, a model never sees that it was down', async () => {
   expect(run.status).toBe('partial');
   edaha.web({ '*': feed('a', 'b') });
   expect(await resume(id)).toEqual({ status: 'done', report: 'aok bok\n', calls: ['leaf a 1', 'leaf b 1'] });
+});
+
+test('a later child that read the files is redone once they are mended, and one that did not is kept', async () => {
+  const author = turns(({ prompt }) => call('Write', { file_path: `${prompt}.md`, content: 'Text' }), 'Written');
+  const script = {
+    desk: turns([start('editor', 'list', 'list'), call('Return', { value: 'list' })]),
+    editor: turns(
+      call('Glob', { pattern: '?.md' }),
+      ({ results }) => `${results[0].text.match(/\d\.md/g).length} chapters`,
+    ),
+  };
+  edaha.script({ ...script, author: (request) => (request.prompt === '2' ? httpError(400) : author(request)) });
+  const { id, report } = await edaha.run('book', { input: numbers(2) });
+  expect(report).toMatch(/^1 chapters/);
+  expect(await resume(id)).toMatchObject({ status: 'partial', calls: ['author 2 1'] });
+  edaha.script({ ...script, author });
+  expect(await resume(id)).toEqual({
+    status: 'done',
+    report: '2 chapters\n',
+    calls: ['author 2 1', 'author 2 2', 'editor list 2'],
+  });
 });
 
 test('a root whose task is kept in R2 is taken back too', async () => {
