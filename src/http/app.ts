@@ -7,6 +7,8 @@ import { agentRoutes } from './agents.ts';
 import { authenticate } from './auth.ts';
 import { boundedJson } from './body.ts';
 import { fileRoutes } from './files.ts';
+import { mcpRoutes } from './mcp.ts';
+import { openApiRoutes } from './openapi.ts';
 import { readingRoutes } from './reading.ts';
 import { steeringRoutes } from './steering.ts';
 
@@ -20,7 +22,8 @@ export function createApp(): App {
   });
   app.get('/health', (c) => c.json({ ok: true }));
   app.use(authenticate, boundedJson);
-  for (const addRoutes of [steeringRoutes, readingRoutes, fileRoutes, agentRoutes]) addRoutes(app);
+  for (const addRoutes of [steeringRoutes, readingRoutes, fileRoutes, agentRoutes, mcpRoutes, openApiRoutes])
+    addRoutes(app);
 
   app.notFound((c) => {
     throw new Fault(`There is no route ${c.req.method} ${c.req.path}.`, 'not_found');

@@ -3,7 +3,7 @@ import { z } from '@hono/zod-openapi';
 import { Fault } from '../errors.ts';
 import { readFile } from '../workspace/read.ts';
 import type { App } from './app.ts';
-import { RunId, runOf } from './schemas.ts';
+import { replies, RunId, runOf } from './schemas.ts';
 
 /** A model wrote these bytes, so no browser may show or run them. */
 const AS_DOWNLOAD = {
@@ -13,6 +13,8 @@ const AS_DOWNLOAD = {
   'x-content-type-options': 'nosniff',
 };
 
+const Files = z.object({ files: z.array(z.object({ path: z.string(), size: z.number() })) });
+
 export function fileRoutes(app: App): void {
   app.openapi(
     {
@@ -20,7 +22,7 @@ export function fileRoutes(app: App): void {
       path: '/runs/{id}/files',
       summary: "List a run's workspace",
       request: { params: RunId },
-      responses: { 200: { description: 'The path and size of each file' } },
+      responses: replies('The path and size of each file', { schema: Files }),
     },
     async (c) => c.json({ files: (await runOf(c).files('')).map(({ path, size }) => ({ path, size })) }),
   );
@@ -31,7 +33,7 @@ export function fileRoutes(app: App): void {
     path: '/runs/{id}/files/{path}',
     summary: 'Download a workspace file',
     request: { params: RunId.extend({ path: z.string() }) },
-    responses: { 200: { description: 'Its bytes' } },
+    responses: replies('Its bytes', { type: AS_DOWNLOAD['content-type'], schema: z.string() }),
   });
   app.get('/runs/:id/files/:path{.+}', async (c) => {
     const path = c.req.param('path');

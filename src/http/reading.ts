@@ -1,13 +1,13 @@
 // Routes that show runs.
 import { z } from '@hono/zod-openapi';
 import { streamSSE } from 'hono/streaming';
-import { Fault } from '../errors.ts';
 import { catalogOf } from '../run/catalog.ts';
 import { nodeDetail } from '../run/detail.ts';
-import { reportKey } from '../run/publish.ts';
+import { readReport } from '../run/read-report.ts';
 import { runNamed } from '../run/run.ts';
+import { NodeDetail, RunSummary, RunUpdate, RunView } from '../tree/view-schemas.ts';
 import type { App } from './app.ts';
-import { Flag, RunId, runOf } from './schemas.ts';
+import { Flag, MARKDOWN, replies, RunId, runOf } from './schemas.ts';
 
 const LONGEST_WAIT_SECONDS = 60;
 const QUIET_MS = 15_000;
@@ -23,6 +23,8 @@ const RunQuery = z.object({
   active: Flag.optional(),
 });
 
+const RunPage = z.object({ runs: z.array(RunSummary), cursor: z.string().nullable() });
+
 export function readingRoutes(app: App): void {
   app.openapi(
     {
@@ -30,7 +32,7 @@ export function readingRoutes(app: App): void {
       path: '/runs',
       summary: 'List runs, newest first',
       request: { query: RunQuery },
-      responses: { 200: { description: 'A page of runs, and the cursor of the next' } },
+      responses: replies('A page of runs, and the cursor of the next', { schema: RunPage }),
     },
     async (c) => c.json(await catalogOf(c.env).list(c.req.valid('query'))),
   );
@@ -44,7 +46,7 @@ export function readingRoutes(app: App): void {
         params: RunId,
         query: z.object({ wait: z.coerce.number().min(0).default(0), nodes: Flag.default(true) }),
       },
-      responses: { 200: { description: 'The run and its nodes' } },
+      responses: replies('The run and its nodes', { schema: RunView }),
     },
     async (c) => {
       const { wait, nodes } = c.req.valid('query');
@@ -59,12 +61,10 @@ export function readingRoutes(app: App): void {
       path: '/runs/{id}/report',
       summary: "A run's report",
       request: { params: RunId },
-      responses: { 200: { description: 'Markdown' } },
+      responses: replies('The report', MARKDOWN),
     },
     async (c) => {
-      const { id, round, endedAt } = await runOf(c).summary();
-      const report = endedAt === null ? null : await c.env.BUCKET.get(reportKey(id, round));
-      if (!report) throw new Fault('The run has not ended, so it has no report yet.', 'conflict');
+      const report = await readReport(c.env, await runOf(c).summary());
       return c.body(report.body, 200, {
         'content-type': 'text/markdown; charset=utf-8',
         'x-content-type-options': 'nosniff',
@@ -78,7 +78,7 @@ export function readingRoutes(app: App): void {
       path: '/runs/{id}/nodes/{node}',
       summary: "A node's prompt, turns and results",
       request: { params: RunId.extend({ node: z.string() }) },
-      responses: { 200: { description: 'The node' } },
+      responses: replies('The node', { schema: NodeDetail }),
     },
     async (c) => c.json(await nodeDetail(c.env, (await runOf(c).summary()).id, c.req.valid('param').node)),
   );
@@ -89,7 +89,7 @@ export function readingRoutes(app: App): void {
       path: '/runs/{id}/events',
       summary: 'Follow a run',
       request: { params: RunId, headers: z.object({ 'last-event-id': z.coerce.number().int().min(0).default(0) }) },
-      responses: { 200: { description: 'Server-sent `update` events, until the run ends' } },
+      responses: replies('`update` events, until the run ends', { type: 'text/event-stream', schema: RunUpdate }),
     },
     async (c) => {
       const { id } = c.req.valid('param');

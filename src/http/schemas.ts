@@ -1,9 +1,8 @@
+// What the routes share.
 import { z } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import type { Env } from '../env.ts';
-import { Fault } from '../errors.ts';
-import { runNamed } from '../run/run.ts';
-import { RUN_ID } from '../run/start.ts';
+import { runWithId } from '../run/start.ts';
 
 export const RunId = z.object({ id: z.string() });
 export const Flag = z.enum(['true', 'false']).transform((text) => text === 'true');
@@ -13,9 +12,23 @@ export const jsonBody = <Schema extends z.ZodType>(schema: Schema) => ({
   content: { 'application/json': { schema } },
 });
 
-/** An id of the wrong form never reaches a Durable Object. */
-export function runOf(c: Context<{ Bindings: Env }>) {
-  const id = c.req.param('id') ?? '';
-  if (!RUN_ID.test(id)) throw new Fault('There is no such run.', 'not_found');
-  return runNamed(c.env, id);
+const Failure = z.object({ error: z.object({ code: z.string(), message: z.string() }) }).meta({ id: 'Error' });
+
+interface Reply {
+  status?: number;
+  schema?: z.ZodType;
+  type?: string;
 }
+
+/** A route's responses. They are not typed for its handler, as long answers pass through as text, unread. */
+export function replies(description: string, { status = 200, schema, type = 'application/json' }: Reply) {
+  const responses = {
+    [status]: { description, ...(schema && { content: { [type]: { schema } } }) },
+    default: { description: 'An error', content: { 'application/json': { schema: Failure } } },
+  };
+  return responses as Record<number, { description: string }>;
+}
+
+export const MARKDOWN = { type: 'text/markdown', schema: z.string() };
+
+export const runOf = (c: Context<{ Bindings: Env }>) => runWithId(c.env, c.req.param('id') ?? '');

@@ -1,25 +1,13 @@
 // Routes that start or change runs.
 import { z } from '@hono/zod-openapi';
-import type { JsonObject } from '../json.ts';
 import { Limits } from '../library/schemas.ts';
+import { NewAnswer, NewMessage, NewRun } from '../run/request.ts';
 import { startRun } from '../run/start.ts';
+import { RunSummary } from '../tree/view-schemas.ts';
 import type { App } from './app.ts';
-import { jsonBody, runOf, RunId } from './schemas.ts';
+import { jsonBody, replies, runOf, RunId } from './schemas.ts';
 
-const LONGEST_PROMPT = 1_000_000;
-const LONGEST_ANSWER = 100_000;
-
-const Upload = z.union([z.string(), z.strictObject({ base64: z.base64() })], 'give text, or {base64}');
-
-const NewRun = z.strictObject({
-  agent: z.string().max(300).optional(),
-  prompt: z.string().max(LONGEST_PROMPT).optional(),
-  input: z.record(z.string(), z.unknown()).optional(),
-  limits: Limits.optional(),
-  files: z.record(z.string(), Upload).optional(),
-});
-
-const summary = { 200: { description: 'The run, without its nodes' } };
+const summary = replies('The run, without its nodes', { schema: RunSummary });
 
 export function steeringRoutes(app: App): void {
   app.openapi(
@@ -31,15 +19,11 @@ export function steeringRoutes(app: App): void {
         headers: z.object({ 'idempotency-key': z.string().min(1).max(255).optional() }),
         body: jsonBody(NewRun),
       },
-      responses: { 202: { description: 'The id of the run' } },
+      responses: replies('The id of the run', { status: 202, schema: RunId }),
     },
     async (c) => {
-      const { input, ...request } = c.req.valid('json');
       const key = c.req.valid('header')['idempotency-key'];
-      return c.json(
-        { id: await startRun(c.env, { ...request, input: input as JsonObject }, key && `http ${key}`) },
-        202,
-      );
+      return c.json({ id: await startRun(c.env, c.req.valid('json'), key && `http ${key}`) }, 202);
     },
   );
 
@@ -72,7 +56,7 @@ export function steeringRoutes(app: App): void {
       summary: 'Answer a question or an approval',
       request: {
         params: RunId,
-        body: jsonBody(z.strictObject({ question: z.string(), answer: z.string().max(LONGEST_ANSWER) })),
+        body: jsonBody(NewAnswer),
       },
       responses: summary,
     },
@@ -89,7 +73,7 @@ export function steeringRoutes(app: App): void {
       summary: "Continue the root's conversation",
       request: {
         params: RunId,
-        body: jsonBody(z.strictObject({ text: z.string().trim().min(1).max(LONGEST_ANSWER) })),
+        body: jsonBody(NewMessage),
       },
       responses: summary,
     },
@@ -102,7 +86,7 @@ export function steeringRoutes(app: App): void {
       path: '/runs/{id}',
       summary: 'Delete an ended run and all that it stored',
       request: { params: RunId },
-      responses: { 204: { description: 'It is gone' } },
+      responses: replies('It is gone', { status: 204 }),
     },
     async (c) => {
       await runOf(c).erase();

@@ -72,6 +72,12 @@ export class Run extends DurableObject<Env> {
     if (settlements.some(({ outcome }) => outcome.kind === 'retry')) this.#keeper.sharePauses();
   }
 
+  #node(id: string) {
+    const node = this.#keeper.tree.nodes.get(id);
+    if (!node) throw new Fault('The run has no such node.', 'not_found');
+    return node;
+  }
+
   #follow(progress: Progress[]): void {
     if (progress.some(({ facts }) => facts.some(({ kind }) => kind === 'question'))) this.#keeper.announce();
   }
@@ -79,8 +85,7 @@ export class Run extends DurableObject<Env> {
   /** A page of a node's journal. */
   journal(id: string, after = '') {
     const { tree, store } = this.#keeper;
-    const node = tree.nodes.get(id);
-    if (!node) throw new Fault('The run has no such node.', 'not_found');
+    const node = this.#node(id);
     const frame = node.frame && !after ? store.entry(FRAMES, node.frame) : null;
     return { node: viewOfNode(node), frame, rows: store.entries(id, after), openCalls: openCalls(tree, node) };
   }
@@ -123,6 +128,10 @@ export class Run extends DurableObject<Env> {
 
   summary() {
     return summaryOf(this.#keeper.tree);
+  }
+
+  node(id: string) {
+    return viewOfNode(this.#node(id));
   }
 
   /** Waits up to `waitMs` for an ending or a question. */

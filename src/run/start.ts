@@ -23,7 +23,11 @@ export interface RunRequest {
   files?: Uploads | undefined;
 }
 
-export const RUN_ID = /^[0-9a-f]{16}$/;
+/** For an id from outside. One of the wrong form never reaches a Durable Object. */
+export function runWithId(env: Env, id: string) {
+  if (!/^[0-9a-f]{16}$/.test(id)) throw new Fault('There is no such run.', 'not_found');
+  return runNamed(env, id);
+}
 
 const FILE_USERS = [...WORKSPACE_TOOLS, 'Bash', 'Agent'];
 

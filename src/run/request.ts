@@ -1,0 +1,27 @@
+// What a caller may send to start or steer a run, through any door.
+import * as z from 'zod';
+import type { Json } from '../json.ts';
+import { Limits } from '../library/schemas.ts';
+
+const LONGEST_PROMPT = 1_000_000;
+const LONGEST_ANSWER = 100_000;
+
+const Upload = z.union([z.string(), z.strictObject({ base64: z.base64() })], 'give text, or {base64}');
+
+export const NewRun = z.strictObject({
+  agent: z.string().max(300).optional().describe('An agent, or /skill. Without it, `main` picks one for the prompt'),
+  prompt: z.string().max(LONGEST_PROMPT).optional(),
+  input: z
+    .record(z.string(), z.unknown() as z.ZodType<Json>)
+    .optional()
+    .describe("The agent's declared input"),
+  limits: Limits.optional(),
+  files: z.record(z.string(), Upload).optional().describe('The workspace to start with, by path'),
+});
+
+export const NewAnswer = z.strictObject({
+  question: z.string().describe("The question's id"),
+  answer: z.string().max(LONGEST_ANSWER).describe('For an approval, yes or no'),
+});
+
+export const NewMessage = z.strictObject({ text: z.string().trim().min(1).max(LONGEST_ANSWER) });
