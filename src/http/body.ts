@@ -5,10 +5,14 @@ import { Fault } from '../errors.ts';
 import { parseJson } from '../json.ts';
 
 const LARGEST_BODY_MB = 20;
+const DRAIN_MS = 2000;
 
 const limited = bodyLimit({
   maxSize: LARGEST_BODY_MB * 2 ** 20,
-  onError() {
+  async onError({ req: { raw } }) {
+    // A client that is cut off while it still sends sees a broken pipe, and not the reason.
+    if (raw.body && !raw.body.locked)
+      await Promise.race([raw.body.pipeTo(new WritableStream()), scheduler.wait(DRAIN_MS)]);
     throw new Fault(`The body is over ${LARGEST_BODY_MB} MB.`, 'too_large');
   },
 });

@@ -1,11 +1,19 @@
-import type { Agent, Library, Problem, Skill } from './definition.ts';
+import * as z from 'zod';
+import type { Fields, Library } from './definition.ts';
+
+const Entry = z.object({ name: z.string(), description: z.string(), file: z.string(), team: z.string() });
+const Inputs = z.record(z.string(), z.unknown()).describe('A JSON Schema for each input') as z.ZodType<Fields>;
 
 /** A library as people see it: no prompts, and nothing about MCP servers. */
-export interface Listing {
-  agents: Pick<Agent, 'name' | 'description' | 'file' | 'team' | 'model' | 'tools' | 'input'>[];
-  skills: Pick<Skill, 'name' | 'description' | 'file' | 'team'>[];
-  problems: Problem[];
-}
+export const Listing = z.object({
+  agents: z.array(Entry.extend({ model: z.string(), tools: z.array(z.string()), input: Inputs })),
+  skills: z.array(Entry),
+  problems: z.array(
+    z.object({ file: z.string(), line: z.number(), severity: z.enum(['error', 'warning']), message: z.string() }),
+  ),
+});
+
+export type Listing = z.infer<typeof Listing>;
 
 export const listingOf = ({ agents, skills, problems }: Library): Listing => ({
   agents: [...agents.values()].map(({ name, description, file, team, model, tools, input }) => {
