@@ -2,6 +2,7 @@ import { build } from 'esbuild';
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { builtinModules } from 'node:module';
 import { basename, join } from 'node:path';
+import { nodeIsRecent } from './launcher.js';
 
 const root = join(import.meta.dirname, '../..');
 
@@ -25,9 +26,19 @@ async function bundle(name, options) {
   for (const file of readdirSync(outdir)) if (!current.has(file)) rmSync(join(outdir, file), { force: true });
 }
 
+/**
+ * Each agents folder brings its own tools.js, which imports edaha.js and zod.js.
+ * @type {import('esbuild').Plugin}
+ */
+const toolsApart = {
+  name: 'tools apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/agents\/tools\.ts$/ }, () => ({ path: './tools.js', external: true })),
+};
+
 await Promise.all([
   bundle('cli', {
-    entryPoints: ['src/cli/main.ts', 'src/local/host.ts'],
+    entryPoints: ['src/cli/main.ts', 'src/local/host.ts', 'src/local/tools.ts'],
     entryNames: '[name]',
     platform: 'node',
     mainFields: ['module', 'main'],
@@ -36,9 +47,16 @@ await Promise.all([
     banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   }),
   bundle('worker', {
-    entryPoints: ['src/worker.ts'],
+    entryPoints: { worker: 'src/worker.ts', edaha: 'src/index.ts', zod: 'zod' },
+    plugins: [toolsApart],
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:*', 'node:*', ...builtinModules],
     loader: { '.wasm': 'copy' },
   }),
 ]);
+
+// On an older Node, the first command does this.
+if (nodeIsRecent) {
+  const { toolsIn } = await import(new URL('../../dist/cli/tools.js', import.meta.url).href);
+  await toolsIn(join(root, 'agents'));
+}

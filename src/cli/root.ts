@@ -3,9 +3,10 @@ import type { Listing } from '../library/listing.ts';
 import { Fault } from '../errors.ts';
 import { MAIN } from '../library/built-in.ts';
 import type { Fields, Library } from '../library/definition.ts';
+import { describeProblems } from '../library/describe-problems.ts';
 import { nearest, suggestion } from '../library/nearest.ts';
 import { blockingProblems, definitionOf, whyUnknown } from '../library/reach.ts';
-import { describeProblems } from './definitions.ts';
+import { pathTo } from './definitions.ts';
 
 export interface Roster {
   names: string[];
@@ -19,7 +20,7 @@ export const localRoster = (library: Library, folder: string): Roster => ({
   inputsOf(name) {
     const errors = blockingProblems(library, name);
     if (errors.length === 0) return definitionOf(library, name)?.input;
-    throw new Fault(`${name} cannot run.\n${describeProblems(errors, folder)}`, 'bad_definitions');
+    throw new Fault(`${name} cannot run.\n${describeProblems(errors, pathTo(folder))}`, 'bad_definitions');
   },
   whyUnknown: (name) => whyUnknown(library, name),
 });

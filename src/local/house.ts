@@ -51,7 +51,7 @@ export function openHouse(state: string) {
   /** Makes the server fit the guest, or says what it is waiting for. */
   async function prepare(guest: Guest, role: Role, setup: Setup, waited: number): Promise<string | void> {
     if (server && role === 'look') return;
-    const wanted = withDigest(setup);
+    const wanted = await withDigest(setup);
     if (!server) return load(wanted);
 
     const { loaded } = server;

@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { mkdirSync, mkdtempSync, rmSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import type * as Runtime from 'miniflare';
@@ -10,9 +9,7 @@ import { tryLock } from './lock.ts';
 import { readModules } from './modules.ts';
 import { networkPolicy } from './network.ts';
 import { preventOrphans } from './orphans.ts';
-
-// `import` would first scan its megabytes of CommonJS for the names that it exports.
-const runtime = createRequire(import.meta.url)('miniflare') as typeof Runtime;
+import { runtime } from './runtime.ts';
 
 type Web = (request: Request) => Response | Promise<Response>;
 
@@ -59,7 +56,7 @@ async function configure(options: LocalOptions, state: string, token: string) {
     logRequests: false,
     handleStructuredLogs: ({ message }: { message: string }) => log(message),
     resourcePersistencePath: state,
-    modules: readModules(agents, worker),
+    modules: await readModules(agents, worker),
     modulesRoot: resolve(agents),
     rootPath: resolve(agents),
     bindings: settings,

@@ -8,9 +8,9 @@ import { startLocal } from './index.ts';
 import { readModules } from './modules.ts';
 import { folderFile, type Setup } from './protocol.ts';
 
-export function withDigest(setup: Setup): Loaded {
+export async function withDigest(setup: Setup): Promise<Loaded> {
   const hash = createHash('sha256');
-  for (const { path, contents } of readModules(setup.agents)) hash.update(`\0${path}\0`).update(contents);
+  for (const { path, contents } of await readModules(setup.agents)) hash.update(`\0${path}\0`).update(contents);
   return { ...setup, digest: hash.digest('hex') };
 }
 

@@ -17,7 +17,7 @@ export default defineCommand({
   async run(values) {
     const listing = values.url
       ? await createClient(deploymentOf(values)).agents()
-      : listingOf(libraryIn(agentsFolder(values.agents)));
+      : listingOf(await libraryIn(agentsFolder(values.agents)));
     if (values.json) return printJson(listing);
 
     const rows = [

@@ -1,7 +1,8 @@
 import { staticTree } from '../../library/static-tree.ts';
+import { describeProblems } from '../../library/describe-problems.ts';
 import { listingOf } from '../../library/listing.ts';
 import { defineCommand } from '../command.ts';
-import { describeProblems, errorsAmong, libraryIn } from '../definitions.ts';
+import { errorsAmong, libraryIn, pathTo } from '../definitions.ts';
 import { JSON_OUTPUT, LOCAL } from '../options.ts';
 import { count, print, printJson } from '../output.ts';
 import { agentsFolder } from '../settings.ts';
@@ -13,7 +14,7 @@ file, line and remedy. Exits with 2 if any is an error. It calls no model.`,
   options: { ...JSON_OUTPUT, agents: LOCAL.agents },
   async run(values, [given]) {
     const folder = agentsFolder(given ?? values.agents);
-    const library = libraryIn(folder);
+    const library = await libraryIn(folder);
     const { agents, skills, problems } = library;
     const errors = errorsAmong(problems).length;
     const totals = [
@@ -25,7 +26,7 @@ file, line and remedy. Exits with 2 if any is an error. It calls no model.`,
     if (values.json) printJson(listingOf(library));
     else
       print(
-        [staticTree(library).trimEnd(), describeProblems(problems, folder), totals.join(', ')]
+        [staticTree(library).trimEnd(), describeProblems(problems, pathTo(folder)), totals.join(', ')]
           .filter(Boolean)
           .join('\n\n'),
       );

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { pause } from '../../client/http.ts';
 import { messageOf } from '../../errors.ts';
+import { describeProblems } from '../../library/describe-problems.ts';
 import { readFolder } from '../../library/folder.ts';
 import type { HostMessage } from '../../local/protocol.ts';
+import { toolsIn } from '../../local/tools.ts';
 import { defineCommand } from '../command.ts';
-import { describeProblems, errorsAmong, libraryIn } from '../definitions.ts';
+import { errorsAmong, libraryIn, pathTo } from '../definitions.ts';
 import { LOCAL, numberFlag } from '../options.ts';
 import { print, tell } from '../output.ts';
 import { visit } from '../place.ts';
@@ -13,15 +15,15 @@ import { agentsFolder, readSettings } from '../settings.ts';
 const DEFAULT_PORT = 8787;
 const LOOK_INTERVAL = 500;
 
-function tellErrors(folder: string) {
-  const errors = errorsAmong(libraryIn(folder).problems);
-  if (errors.length > 0) tell(describeProblems(errors, folder));
+async function tellErrors(folder: string) {
+  const errors = errorsAmong((await libraryIn(folder)).problems);
+  if (errors.length > 0) tell(describeProblems(errors, pathTo(folder)));
 }
 
 /** The files, or why they cannot be read. Reading them again sees through links, which a watcher does not. */
-function snapshotOf(folder: string) {
+async function snapshotOf(folder: string) {
   try {
-    return readFolder(folder);
+    return { texts: readFolder(folder), tools: await toolsIn(folder) };
   } catch (error) {
     return messageOf(error);
   }
@@ -37,8 +39,8 @@ The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
     const port = numberFlag('port', values.port, { most: 65_535 }) ?? DEFAULT_PORT;
     const agents = agentsFolder(values.agents);
     const settings = readSettings();
-    let files = snapshotOf(agents);
-    tellErrors(agents);
+    let files = await snapshotOf(agents);
+    await tellErrors(agents);
 
     let starts = 0;
     const { target, refresh } = await visit({ ...values, agents }, 'dev', port, (message: HostMessage) => {
@@ -55,12 +57,12 @@ The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
       await pause(LOOK_INTERVAL);
       target.signal.throwIfAborted();
       const before = files;
-      files = snapshotOf(agents);
+      files = await snapshotOf(agents);
       if (isDeepStrictEqual(before, files)) continue;
       if (typeof files === 'string') tell(files);
       else {
-        tellErrors(agents);
-        refresh();
+        await tellErrors(agents);
+        if (!files.tools.problems.length) refresh();
       }
     }
   },

@@ -15,7 +15,7 @@ const REHEARSAL = 'This is a rehearsal: a stand-in model and sample feeds, with 
 async function rosterAt(place: Place) {
   if (place.url) return remoteRoster(await createClient(deploymentOf(place)).agents());
   const folder = agentsFolder(place.agents);
-  return localRoster(libraryIn(folder), folder);
+  return localRoster(await libraryIn(folder), folder);
 }
 
 export default defineCommand({
