@@ -2,10 +2,10 @@ import { Fault } from '../errors.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import type { Feed } from './item.ts';
 import { absoluteLink } from './links.ts';
-import { htmlToText, tidy } from './text.ts';
+import { bounded, htmlToText, tidy } from './text.ts';
 
 const stringOf = (value: Json | undefined) =>
-  typeof value === 'string' || typeof value === 'number' ? tidy(`${value}`) : '';
+  typeof value === 'string' || typeof value === 'number' ? tidy(bounded(`${value}`)) : '';
 
 export const isJsonFeed = (value: Json): value is JsonObject =>
   isObject(value) && stringOf(value.version).includes('jsonfeed.org/version/');

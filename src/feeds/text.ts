@@ -14,6 +14,12 @@ const CLOSING_TAG = /<\/([a-z][\w:-]*)\s*>/gi;
 const UNSEEN = /<!--[^]*?(?:-->|$)|<(script|style)(?=[\s>])[^]*?(<\/\1\s*>|$)/gi;
 const CUT_TAG = /<[a-z]+ [\w-]+=[^<>]*$/i;
 
+const LONGEST_FIELD = 500_000;
+
+/** Cleaning a field takes many times its size in memory. */
+export const bounded = (field: string) =>
+  field.length > LONGEST_FIELD ? `${field.slice(0, LONGEST_FIELD).toWellFormed()}…` : field;
+
 /** One line, without control characters. */
 export const tidy = (text: string) => text.replace(/[\s\p{Cc}]{2,}|[^\S ]|\p{Cc}/gu, ' ').trim();
 

@@ -1,7 +1,7 @@
 import { Fault } from '../errors.ts';
 import type { Entry, Feed } from './item.ts';
 import { absoluteLink } from './links.ts';
-import { bodyToText, headlineToText, htmlToText, tidy } from './text.ts';
+import { bodyToText, bounded, headlineToText, htmlToText, tidy } from './text.ts';
 import { childrenOf, contentOf, type XmlElement } from './xml.ts';
 
 const BODIES = ['description', 'summary', 'dc:description', 'content:encoded', 'content', 'media:description'];
@@ -26,7 +26,7 @@ function textOf(field: XmlElement, untyped: (content: string) => string): string
   const { type = '', mode } = field.attributes;
   const content = contentOf(field);
   if (type.includes('xhtml') && mode !== 'escaped' && !field.inner.includes('<![CDATA['))
-    return htmlToText(field.inner);
+    return htmlToText(bounded(field.inner));
   if (type.includes('html')) return htmlToText(content);
   if (/^(?:text|plain|text\/plain)$/.test(type)) return tidy(content);
   return type.includes('/') ? '' : untyped(content);

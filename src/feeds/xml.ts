@@ -2,6 +2,7 @@ import { decodeHTMLStrict } from 'entities/decode';
 import { XMLParser } from 'fast-xml-parser';
 import { Fault, isFault, messageOf } from '../errors.ts';
 import { resolve } from './links.ts';
+import { bounded } from './text.ts';
 
 /** What an element inherits. A namespace prefix, once declared, holds for the whole document. */
 type Scope = { base: string | undefined; language: string; prefixes: Record<string, string> };
@@ -18,6 +19,8 @@ type ParsedNode = Record<string, [{ '#text': string }?]> & { ':@'?: Record<strin
 
 const MAX_CHILDREN = 50_000;
 const MAX_ENTITY_CHARACTERS = 1_000_000;
+const MAX_BRACKETS = 500_000;
+const MAX_LOOSE_CHARACTERS = 200_000;
 
 const PREFIXES: [RegExp, string][] = [
   [/w3\.org\/2005\/Atom|purl\.org\/atom\/|purl\.org\/rss\/1\.0\/?$/, ''],
@@ -31,6 +34,7 @@ const ENTITY_DECLARATION = /<!ENTITY\s+([\w.-]+)\s+(?:"([^"]*)"|'([^']*)')/g;
 const ENTITY = /&([\w.-]+);/g;
 const CDATA = /<!\[CDATA\[([^]*?)(?:\]\]>|$)/;
 const CDATA_OR_STRAY_BRACKET = new RegExp(`${CDATA.source}|<(?![\\p{L}_/!?])`, 'gu');
+const MARKUP = new RegExp(`${CDATA.source}|<!--[^]*?(?:-->|$)|<(/?)([^\\s<>/!?]+)(?=[\\s/>])[^<>]*>|$`, 'g');
 
 // One level at a time: what lies below stays source, so that raw HTML in one field cannot upset the tree around it.
 const ONE_LEVEL = {
@@ -44,7 +48,30 @@ const ONE_LEVEL = {
   jPath: false,
 };
 
+/** The parser gathers the text between elements a character at a time, which takes some thirty times its size. */
+function requireLittleLooseText(xml: string): void {
+  let open: string | undefined;
+  let depth = 0;
+  let looseFrom = 0;
+  for (const { 0: tag, 2: slash, 3: name, index } of xml.matchAll(MARKUP)) {
+    if (!depth && index + (name ? tag.length : 0) - looseFrom > MAX_LOOSE_CHARACTERS)
+      throw new Fault(`the feed has more than ${MAX_LOOSE_CHARACTERS} characters between two elements`, 'too_large');
+    if (!name || (depth ? name !== open : slash)) continue;
+    open = name;
+    if (!tag.endsWith('/>')) depth += slash ? -1 : 1;
+    looseFrom = index + tag.length;
+  }
+}
+
+function requireModestMarkup(xml: string): void {
+  let count = 0;
+  for (let at = xml.indexOf('<'); at >= 0; at = xml.indexOf('<', at + 1)) {
+    if (++count > MAX_BRACKETS) throw new Fault(`the feed has more than ${MAX_BRACKETS} tags`, 'too_large');
+  }
+}
+
 function parseLevel(xml: string): ParsedNode[] {
+  if (xml.length > MAX_LOOSE_CHARACTERS) requireLittleLooseText(xml);
   let count = 0;
   const updateTag = () => {
     if (++count <= MAX_CHILDREN) return true;
@@ -84,7 +111,7 @@ export const childrenOf = (parent: Scope & { inner: string }): XmlElement[] =>
 
 /** An element's characters, with one level of escaping undone. Tags within it stay. */
 export const contentOf = ({ inner }: XmlElement): string =>
-  inner
+  bounded(inner)
     .split(CDATA)
     .map((part, index) => (index % 2 ? part : decodeHTMLStrict(part)))
     .join('');
@@ -112,6 +139,10 @@ function expandEntities(prolog: string, body: string): string {
   });
 }
 
+/** A stretch at a time, as one `replace`, such as the parser's own, holds memory for every match. */
+const withoutCarriageReturns = (xml: string) =>
+  xml.includes('\r') ? xml.replace(/[^]{1,50000}/g, (stretch) => stretch.split('\r').join('\n')) : xml;
+
 /** The root element. What a server prints after it is ignored. */
 export function parseXml(xml: string, { tag, start }: { tag: string; start: number }, base?: string): XmlElement {
   const closing = xml.lastIndexOf(`</${tag}`);
@@ -119,7 +150,10 @@ export function parseXml(xml: string, { tag, start }: { tag: string; start: numb
   const isEmpty = /^<[^<>]*\/>\s*$/.test(xml.slice(start));
   if (end === 0 && !isEmpty) throw new Fault(`the feed is cut short: it ends before </${tag}>`);
   const body = expandEntities(xml.slice(0, start), xml.slice(start, end || undefined));
-  const inner = body.replace(CDATA_OR_STRAY_BRACKET, (found) => (found === '<' ? '&lt;' : found));
+  requireModestMarkup(body);
+  const inner = withoutCarriageReturns(body).replace(CDATA_OR_STRAY_BRACKET, (found) =>
+    found === '<' ? '&lt;' : found,
+  );
   const [root] = childrenOf({ inner, base, language: '', prefixes: {} });
   if (!root) throw new Fault('the feed is not well-formed XML');
   return root;

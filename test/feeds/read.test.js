@@ -181,7 +181,15 @@ describe('what is no feed', () => {
     [/in terms of one another/, withEntities('<!ENTITY a "ha"><!ENTITY b "&a;&a;">', '&b;')],
     [/expand to more than/, withEntities(`<!ENTITY a "${'ha'.repeat(2500)}">`, '&a;'.repeat(1000))],
     [/more than 50000/, rss(Array.from({ length: 50_001 }, () => ''))],
+    [/between two elements/, rss([], 'text<!-- -->'.repeat(50_000))],
+    [/more than 500000 tags/, rss([`<title>${'<'.repeat(500_000)}</title>`])],
   ])('is refused with %s', (cause, text) => expect(() => read(text)).toThrow(cause));
+
+  test('a long field is cut, and its unclosed tags make no loose text', () => {
+    const body = `<p>${'word '.repeat(100_000)}<br>end`;
+    const items = read(rss([`<description>${body}</description>`, '<title>B</title>']));
+    expect(items.map(({ title, description }) => title + description.slice(-8))).toEqual(['word wo…', 'B']);
+  });
 
   const feeds = [
     rss(['<title><![CDATA[A]]></title>', '<title>B</title>']),
