@@ -1,8 +1,11 @@
 import { Fault } from '../errors.ts';
 import { isObject, type Json } from '../json.ts';
 
+/** A scope loads only the results that are used. Under this key it can name all that exist. */
+export const ALL_NAMES = Symbol('all names');
+
 /** Stored results by name. */
-export type Scope = Record<string, Json>;
+export type Scope = Record<string, Json> & { [ALL_NAMES]?: () => string[] };
 
 /** Names that edaha gives, then words that Liquid would not read as names. */
 const RESERVED = new Set('input item true false nil null empty blank and or not contains forloop __proto__'.split(' '));
@@ -24,8 +27,11 @@ export function listed(names: string[]): string {
   return names.slice(0, MAX_LISTED).join(', ') + more || 'none';
 }
 
-export const unknownName = (name: string, scope: Scope) =>
-  new Fault(`Unknown name "${name}". Known names: ${listed(Object.keys(scope))}.`);
+export function unknownName(name: string, scope: Scope): Fault {
+  const known = new Set([...Object.keys(scope), ...(scope[ALL_NAMES]?.() ?? [])]);
+  known.delete(name);
+  return new Fault(`Unknown name "${name}". Known names: ${listed([...known])}.`);
+}
 
 export const fieldsOf = (items: Json[]): string[] => [
   ...new Set(items.flatMap((item) => (isObject(item) ? Object.keys(item) : []))),
@@ -49,6 +55,13 @@ export function fieldOf(item: Json, path: string): Json | undefined {
   return own === undefined ? path.split('.').reduce<Json | undefined>(childOf, item) : own;
 }
 
+/** Refuses a field that no item has, as it is most likely misspelt. Items that failed prove nothing. */
+export function requireField(items: Json[], field: string, place: string): void {
+  if (['error', 'missing'].includes(field) || items.some((item) => fieldOf(item, field) !== undefined)) return;
+  const sound = items.filter((item) => fieldOf(item, 'error') === undefined);
+  if (sound.length) throw new Fault(`${place}: no item has the field "${field}". Fields: ${listed(fieldsOf(sound))}.`);
+}
+
 function noSuchStep(value: Json, at: string, step: string): Fault {
   const hint = Array.isArray(value)
     ? `Give a position from 0, or ${at}.*.FIELD.`
@@ -64,7 +77,7 @@ export function resolve(path: string, scope: Scope): Json {
   for (const [index, step] of steps.entries()) {
     const inner: Json | undefined = step === '*' ? membersOf(value) : childOf(value, step);
     if (inner === undefined) throw noSuchStep(value, [root, ...steps.slice(0, index)].join('.'), step);
-    if (step === '*' && Array.isArray(inner)) return gather(inner, steps.slice(index + 1));
+    if (step === '*' && Array.isArray(inner)) return gather(inner, steps.slice(index + 1), path);
     value = inner;
   }
   return value;
@@ -72,11 +85,13 @@ export function resolve(path: string, scope: Scope): Json {
 
 const membersOf = (value: Json) => (typeof value === 'object' && value ? Object.values(value) : undefined);
 
-function gather(items: Json[], steps: string[]): Json[] {
-  const follow = (found: Json[], step: string) =>
-    found.flatMap((item) => (step === '*' ? (membersOf(item) ?? []) : [childOf(item, step) ?? null]));
-  return steps
-    .reduce(follow, items)
-    .filter((item) => item !== null)
-    .flatMap((item) => item);
+function gather(items: Json[], steps: string[], path: string): Json[] {
+  const present = (found: Json[]) => found.filter((item) => item !== null);
+  const follow = (found: Json[], step: string) => {
+    if (step === '*') return present(found.flatMap((item) => membersOf(item) ?? []));
+    // A position past the end of every list is no slip.
+    if (!/^\d+$/.test(step)) requireField(found, step, path);
+    return present(found.map((item) => childOf(item, step) ?? null));
+  };
+  return steps.reduce(follow, present(items)).flatMap((item) => item);
 }

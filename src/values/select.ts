@@ -2,7 +2,7 @@ import { Fault } from '../errors.ts';
 import { textOf, type Json, type JsonObject } from '../json.ts';
 import { secondsOf } from './duration.ts';
 import { canonicalLink } from './links.ts';
-import { fieldOf, fieldsOf, kindOf, listed } from './names.ts';
+import { fieldOf, kindOf, requireField } from './names.ts';
 import { folded, testOf } from './where.ts';
 
 export interface SelectOptions {
@@ -55,13 +55,6 @@ function asList(value: Json, position: number): Json[] {
   throw new Fault(
     `from: entry ${position + 1} is ${kindOf(value)}, not a list. Name a list, or a path such as NAME.FIELD.`,
   );
-}
-
-/** Refuses a field that no item has, as it is most likely misspelt. Items that failed prove nothing. */
-function requireField(items: Json[], field: string, place: string): void {
-  if (field === 'error' || items.some((item) => fieldOf(item, field) !== undefined)) return;
-  const sound = items.filter((item) => fieldOf(item, 'error') === undefined);
-  if (sound.length) throw new Fault(`${place}: no item has the field "${field}". Fields: ${listed(fieldsOf(sound))}.`);
 }
 
 function requireCount(name: string, count: number | undefined): void {

@@ -17,6 +17,7 @@ test('follows paths', () => {
 
 test.each([
   ['b', /Unknown name "b". Known names: a, reviews/],
+  ['reviews.*.finding', /no item has the field "finding". Fields: findings/],
   ['toString', /Unknown name/],
   ['a.length', /a is a list of 1 and has no "length"/],
   ['a.0.constructor', /Fields: b/],
