@@ -25,6 +25,7 @@ test.each([
 test.each([
   ['http://10.0.0.1:81/', 'wiki, 10.0.0.1'],
   ['http://wiki/', 'WIKI:80'],
+  ['http://wiki:81/', 'db http://wiki:81/feed.xml'],
   ['https://wiki/', 'wiki:443'],
   ['http://[::1]:81/', '::1'],
   ['http://[::1]:81/', '[::1]:81'],
@@ -35,4 +36,5 @@ test.each([
   ['http://localhost/', '127.0.0.1'],
   ['http://a.db.internal/', 'db.internal'],
   ['http://wiki/', ' , '],
+  ['http://wiki:82/', 'http://wiki:81/'],
 ])('refuses %s given %j', (url, allowed) => expect(() => checkAddress(url, allowed)).toThrow(/not a public address/));
