@@ -51,3 +51,7 @@ export function describeReceipts(receipts: Receipt[]): string {
     ...all('notes'),
   ].join('; ');
 }
+
+/** Tells what `describeReceipts` wrote from data that has a `receipt` of its own. */
+export const isReceiptLine = (value: unknown): boolean =>
+  typeof value === 'string' && /^(?:no|\d+) tool calls?, /.test(value);

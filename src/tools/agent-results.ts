@@ -5,7 +5,7 @@ import type { Agent } from '../library/definition.ts';
 import type { CallContext, Produced } from '../step/call.ts';
 import type { ChildEnding, Order } from '../step/children.ts';
 import type { Gap } from '../step/entries.ts';
-import { describeReceipts } from '../step/receipt.ts';
+import { describeReceipts, isReceiptLine } from '../step/receipt.ts';
 import { headOf } from '../values/preview.ts';
 import { describeLeftovers } from './leftovers.ts';
 import { gapKeyOf, gapsMendedBy } from './repeats.ts';
@@ -60,21 +60,30 @@ export async function gatherOne(call: CallContext, agent: Agent, attempt: Attemp
 /** The item's own fields, without what an earlier `each` added about another child. */
 function fieldsOf(item: Json): JsonObject {
   if (!isObject(item)) return { item };
-  const isAnswered = 'receipt' in item || 'error' in item;
-  return isAnswered ? Object.fromEntries(Object.entries(item).filter(([key]) => !RUNTIME_FIELDS.includes(key))) : item;
+  if (!isReceiptLine(item.receipt)) return item;
+  const added = 'answer' in item ? ['answer', 'receipt', 'missing'] : ['error', 'receipt'];
+  return Object.fromEntries(Object.entries(item).filter(([key]) => !added.includes(key)));
+}
+
+/** Where the runtime needs the name of one of the item's fields, the whole item is kept as `item`. */
+function joined(fields: JsonObject, added: JsonObject): JsonObject {
+  const { answer: _displaced, ...rest } = fields;
+  const displaces = ['answer', ...Object.keys(added)].some((key) => RUNTIME_FIELDS.includes(key) && key in fields);
+  return { ...rest, ...(displaces && { item: fields }), ...added };
 }
 
 function rowOf(attempt: Attempt): { row: JsonObject; error?: string } {
   const fields = fieldsOf(attempt.item ?? null);
-  const { answer = null, gaps = [], receipt } = attempt.ending ?? {};
+  const { answer = null, gaps = [] } = attempt.ending ?? {};
+  const receipt = describeReceipts(attempt.ending ? [attempt.ending.receipt] : []);
   const added = Object.entries(isObject(answer) ? answer : {}).filter(([key]) => !RUNTIME_FIELDS.includes(key));
   const clash = added.find(([key, value]) => Object.hasOwn(fields, key) && !isDeepStrictEqual(fields[key], value));
   const error =
     errorOf(attempt) ??
     (clash && `Its answer would change the item's "${clash[0]}". Give the answer's field another name.`);
-  if (error !== undefined) return { row: { ...fields, error }, error };
-  const row = { ...fields, ...Object.fromEntries(added), answer, receipt: describeReceipts([receipt!]) };
-  return { row: gaps.length ? { ...row, missing: gaps } : row };
+  if (error !== undefined) return { row: joined(fields, { error, receipt }), error };
+  const missing = gaps.length > 0 && { missing: gaps };
+  return { row: joined(fields, { ...Object.fromEntries(added), answer, receipt, ...missing }) };
 }
 
 export async function gatherMany(call: CallContext, agent: Agent, attempts: Attempt[]): Promise<Produced> {

@@ -7,7 +7,7 @@ import { childNamed, definitionOf } from '../library/reach.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
 import { keyOf, type Order, runChildren } from '../step/children.ts';
 import { describeFields, fillInput, inputFromItem } from '../values/fields.ts';
-import { renderPrompt, renderValue } from '../values/template.ts';
+import { namesIn, renderPrompt, renderValue } from '../values/template.ts';
 import { type Attempt, gatherMany, gatherOne } from './agent-results.ts';
 import { itemsOf } from './each.ts';
 
@@ -38,9 +38,10 @@ function orderFor(agent: Agent, args: Args, call: CallContext, untouched: Set<st
   for (const markup of unknown) untouched.add(markup);
   const given = renderValue((args.input ?? {}) as JsonObject, scope, options) as JsonObject;
   const input = fillInput(agent.input, { ...(item !== undefined && inputFromItem(agent.input, item)), ...given });
-  // With nothing else to go on, the item is the task.
-  const isBare = item !== undefined && args.prompt === undefined && !Object.keys(input).length;
-  const prompt = isBare ? renderPrompt('{{ item }}', scope).text : text;
+  // A child that would not otherwise get its item has it after the prompt.
+  const lacksItem =
+    item !== undefined && !Object.keys(input).length && !namesIn(args.prompt ?? '', options).includes('item');
+  const prompt = lacksItem ? [text, renderPrompt('{{ item }}', scope).text].filter(Boolean).join('\n\n') : text;
   const title = isObject(item) ? (item.title ?? item.name) : item;
   const label = args.description === undefined ? title : renderPrompt(args.description, scope, options).text;
   return { agent, task: { prompt, input }, label: typeof label === 'string' ? label : undefined, model: args.model };

@@ -1,6 +1,8 @@
 import pLimit from 'p-limit';
 import { Fault, isFault } from '../errors.ts';
 import { fetchDocument } from '../fetch/document.ts';
+import { failureOf } from '../fetch/faults.ts';
+import type { Document } from '../fetch/read.ts';
 import type { Json } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
@@ -13,9 +15,11 @@ import { itemsOf } from './each.ts';
 type Args = ArgumentsOf<'WebFetch'>;
 
 /** A fetch that gave something, something old and the reason why, or only the reason. */
-type Fetched = { url: string; value?: Json; problem?: string };
+type Fetched = { url: string; kind?: Document['kind']; value?: Json; problem?: string };
 
 const AT_ONCE = 6;
+/** What does not fit is left out, so that a long list keeps what it has and stays within memory. */
+const MOST_CHARACTERS = 20_000_000;
 /** No fetch starts later in a step than this, so that the step can record those that it made. */
 const LATEST_START_MS = 12 * 60_000;
 
@@ -31,11 +35,14 @@ async function fetchOne(step: StepContext, url: string, expect: Args['expect']):
   if (Date.now() - step.startedAt > LATEST_START_MS)
     return { url, problem: `${url} was not fetched: its step ran out of time.` };
   try {
-    const options = { fetcher: env.WEB ?? globalThis, allowHosts: env.EDAHA_ALLOW_HOSTS, bucket: env.BUCKET };
-    const { value, stale } = await fetchDocument(url, { ...options, signal, inTurn, later, expect });
-    if (!stale) return { url, value };
+    // A rehearsal's web is made of samples, so no host is reached.
+    const allowHosts = step.job.options.rehearsal && env.WEB ? URL.parse(url)?.host : env.EDAHA_ALLOW_HOSTS;
+    const options = { fetcher: env.WEB ?? globalThis, allowHosts, bucket: env.BUCKET };
+    const { kind, value, stale } = await fetchDocument(url, { ...options, signal, inTurn, later, expect });
+    if (!stale) return { url, kind, value };
     return {
       url,
+      kind,
       value,
       problem: `${stale.cause} Its last good copy, ${ageOf(Date.now() - stale.savedAt)} old, was used.`,
     };
@@ -43,6 +50,29 @@ async function fetchOne(step: StepContext, url: string, expect: Args['expect']):
     if (!isFault(error) || signal.aborted) throw error;
     return { url, problem: error.message };
   }
+}
+
+/** Among feeds, anything but a list is a feed's error page, which must not pass for one more item. */
+function withoutStrays(fetched: Fetched[]): Fetched[] {
+  if (!fetched.some(({ kind }) => kind === 'feed')) return fetched;
+  const cause = 'it is not a feed, as others in the list are. If it is meant to be a page, fetch it on its own';
+  return fetched.map((one) =>
+    one.kind && !Array.isArray(one.value) ? { url: one.url, problem: failureOf(one.url, cause) } : one,
+  );
+}
+
+async function fetchAll(step: StepContext, urls: string[], expect: Args['expect']): Promise<Fetched[]> {
+  const allowed = await step.link.run.allowFetches(step.link.claim, urls.length);
+  let room = MOST_CHARACTERS;
+  const fetched = await pLimit(AT_ONCE).map(urls, async (url, at): Promise<Fetched> => {
+    if (at >= allowed) return { url, problem: failureOf(url, 'the run has met its limit on fetches.') };
+    const one = room < 0 ? undefined : await fetchOne(step, url, expect);
+    if (one?.value !== undefined) room -= JSON.stringify(one.value).length;
+    return one && room >= 0
+      ? one
+      : { url, problem: failureOf(url, `one call holds at most ${MOST_CHARACTERS} characters.`) };
+  });
+  return withoutStrays(fetched);
 }
 
 /** Fetched text can tell an agent to put secrets in a URL. One that never asked for the tool cannot obey. */
@@ -60,12 +90,7 @@ async function run({ url, each, expect }: Args, { step, scope }: CallContext): P
       : itemsOf(each, scope).map((item) => renderUrl(url, { ...scope, item }));
   const { agent } = step.frame;
   if (agent.toolsByOmission && !agent.steps) await requireSeen(step, urls);
-  const allowed = await step.link.run.allowFetches(step.link.claim, urls.length);
-  const fetched = await pLimit(AT_ONCE).map(urls, (address, at): Fetched | Promise<Fetched> =>
-    at < allowed
-      ? fetchOne(step, address, expect)
-      : { url: address, problem: `${address} was not fetched: the run has met its limit on fetches.` },
-  );
+  const fetched = await fetchAll(step, urls, expect);
   const got = fetched.filter(({ value }) => value !== undefined);
   const gaps = fetched.flatMap(({ url: key, problem: text }) => (text === undefined ? [] : [{ key, text }]));
   const problems = headOf(gaps.map(({ text }) => text).join(' '), 1500);
