@@ -1,10 +1,12 @@
 // Checks an answer in code, and ends the node with it.
+import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json } from '../json.ts';
 import type { Outcome } from '../tree/messages.ts';
 import type { Receipt } from '../tree/views.ts';
-import { outputProblems } from '../values/fields.ts';
+import { outputProblems, withDefaults } from '../values/fields.ts';
 import { linksIn, markUnverified, unseenLinks } from '../values/links.ts';
 import { headOf } from '../values/preview.ts';
+import { unseenInFiles } from '../workspace/links.ts';
 import { pathOf } from '../workspace/paths.ts';
 import { listFiles } from '../workspace/read.ts';
 import type { StepContext } from './context.ts';
@@ -19,6 +21,10 @@ export interface Verdict {
   faults: string[];
   /** These are marked. */
   unseen: string[];
+  /** These go on the receipt. */
+  unseenInFiles: string[];
+  /** What is worth a repair turn, besides the faults. */
+  doubts: string[];
 }
 
 const SUMMARY_LENGTH = 200;
@@ -38,13 +44,23 @@ export async function judge(step: StepContext, answer: Json, ownWords: boolean):
   const { output } = step.frame.agent;
   const faults = [...(output ? outputProblems(output, answer) : []), ...(await unproduced(step))];
   const cites = ownWords && linksIn(answer).length > 0;
-  return { faults, unseen: cites ? unseenLinks(answer, await seenLinks(step)) : [] };
+  const unseen = cites ? unseenLinks(answer, await seenLinks(step)) : [];
+  const files = await unseenInFiles(step);
+  const promised = new Set(step.frame.agent.produces.map(pathOf));
+  const doubts = [
+    // Links that are passed on with their mark need no repair.
+    ...(unseen.length && !isDeepStrictEqual(marked(answer, unseen), answer) ? [doubtOn('These links', unseen)] : []),
+    ...files
+      .filter(({ path }) => promised.has(path))
+      .map(({ path, links }) => doubtOn(`These links in ${path}`, links)),
+  ];
+  return { faults, unseen, unseenInFiles: files.flatMap(({ links }) => links), doubts };
 }
 
-export function problemsOf({ faults, unseen }: Verdict): string[] {
-  const links = `These links are in none of your input or tool results. Fetch or remove them: ${unseen.slice(0, 20).join(' ')}`;
-  return unseen.length ? [...faults, links] : faults;
-}
+const doubtOn = (subject: string, links: string[]) =>
+  `${subject} are in none of your input or tool results. Fetch or remove them: ${links.slice(0, 20).join(' ')}`;
+
+export const problemsOf = ({ faults, doubts }: Verdict): string[] => [...faults, ...doubts];
 
 function marked(value: Json, links: string[]): Json {
   if (typeof value === 'string') return markUnverified(value, links);
@@ -54,10 +70,11 @@ function marked(value: Json, links: string[]): Json {
     : value;
 }
 
-export function conclude({ journal }: StepContext, given: Json, { faults, unseen }: Verdict): Conclusion {
+export function conclude({ journal, frame }: StepContext, given: Json, verdict: Verdict): Conclusion {
+  const { faults, unseen } = verdict;
   if (faults.length)
     return { kind: 'failed', error: `Its answer was not accepted: ${headOf(faults.join('; '), 1000)}` };
-  const answer = unseen.length ? marked(given, unseen) : given;
+  const answer = withDefaults(frame.agent.output ?? {}, unseen.length ? marked(given, unseen) : given);
   const gaps = [
     ...new Set(
       openGaps(journal)
@@ -67,5 +84,6 @@ export function conclude({ journal }: StepContext, given: Json, { faults, unseen
   ].slice(0, GAPS_KEPT);
   journal.put('ending', { answer, gaps });
   const missing = gaps.length > 1 ? `${gaps[0]} (and ${gaps.length - 1} more)` : gaps[0];
-  return { kind: 'done', summary: headOf(answer, SUMMARY_LENGTH), missing, receipt: { unverifiedLinks: unseen } };
+  const unverifiedLinks = [...new Set([...unseen, ...verdict.unseenInFiles])];
+  return { kind: 'done', summary: headOf(answer, SUMMARY_LENGTH), missing, receipt: { unverifiedLinks } };
 }

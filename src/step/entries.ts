@@ -51,6 +51,8 @@ export interface Result {
   wrote?: string | undefined;
   /** The links that count as seen, where the value may hold some that the node wrote itself. */
   links?: string[];
+  /** The files in which it wrote links that the node had not seen. */
+  unseenIn?: string[];
 }
 
 export interface Ending {

@@ -1,13 +1,16 @@
 import type { Json } from '../json.ts';
-import { linksIn } from '../values/links.ts';
+import { vouchedLinksIn } from '../values/links.ts';
 import type { StepContext } from './context.ts';
 import { valuesOf } from './stored.ts';
 
 /** These give nothing that the node did not have. */
 const REARRANGING = ['Return', 'Select'];
 
-/** The links that the node was given or has read. Its own words, and errors that echo them, do not count. */
-export async function seenLinks(step: StepContext): Promise<Set<string>> {
+/**
+ * The links that the node was given or has read. Its own words, and errors that echo them, do not count; nor, by
+ * default, does a link that came marked as unverified.
+ */
+export async function seenLinks(step: StepContext, linksIn = vouchedLinksIn): Promise<Set<string>> {
   const { journal, frame, task } = step;
   const results = journal.results.filter(({ error, tool }) => error === undefined && !REARRANGING.includes(tool));
   const searched = journal.turns

@@ -60,6 +60,10 @@ export function fillInput(fields: Fields, given: JsonObject): JsonObject {
   if (unknown.length) throw new Fault(`Unknown input: ${listed(unknown)}. Declared inputs: ${listed(declared)}.`);
   const problems = fieldProblems(fields, given);
   if (problems.length) throw new Fault(`Bad input. ${problems.join(' ')}`);
+  return filled(fields, given);
+}
+
+function filled(fields: Fields, given: JsonObject): JsonObject {
   return Object.fromEntries(
     Object.entries(fields).map(([name, schema]) => {
       const value = givenOf(given, name, schema);
@@ -67,6 +71,10 @@ export function fillInput(fields: Fields, given: JsonObject): JsonObject {
     }),
   );
 }
+
+/** An answer with the defaults of the fields that it leaves out. */
+export const withDefaults = (fields: Fields, answer: Json): Json =>
+  isObject(answer) ? { ...answer, ...filled(fields, answer) } : answer;
 
 /** What an item of `each` gives to a child's declared input. */
 export function inputFromItem(fields: Fields, item: Json): JsonObject {

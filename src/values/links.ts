@@ -88,7 +88,11 @@ export function unseenLinks(answer: Json, seen: Iterable<string>): string[] {
       return stretch;
     });
   }
-  const cited = linksAmong(prose);
+  return notAmong(linksAmong(prose), seen);
+}
+
+/** Those of `cited` that are no way of writing a seen link. */
+export function notAmong(cited: string[], seen: Iterable<string>): string[] {
   if (!cited.length) return [];
   const links = [...seen];
   const whole = new Set(links.map(keyOf));
@@ -134,3 +138,15 @@ export function markUnverified(markdown: string, links: string[]): string {
     return marked + prose.slice(from);
   });
 }
+
+function unmarkedLinks(text: string): string[] {
+  if (!text.includes(MARK)) return linksAmong([text]);
+  const targets = new Map(text.matchAll(DEFINITION).map(([, name = '', target = '']) => [name.toLowerCase(), target]));
+  const marked = [...text.matchAll(CITATION)]
+    .filter(({ 0: found, index }) => text.startsWith(MARK, index + found.length))
+    .map(({ 0: found, groups }) => targets.get(groups?.reference?.toLowerCase() ?? '') ?? found);
+  return notAmong(linksAmong([text]), linksAmong(marked));
+}
+
+/** The links within that are not marked as unverified. */
+export const vouchedLinksIn = (value: Json): string[] => [...new Set(stringsIn(value).flatMap(unmarkedLinks))];

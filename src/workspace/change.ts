@@ -8,10 +8,13 @@ import type { CallContext, Produced } from '../step/call.ts';
 import { Superseded } from '../step/link.ts';
 import { stage } from './blobs.ts';
 import type { Change } from './changes.ts';
+import { withUnseen } from './links.ts';
 
 export interface Draft {
   changes: Change<Uint8Array>[];
   produced: Produced;
+  /** The links that others had written in the files that it was worked out from. */
+  known?: string[];
 }
 
 /** `key` stands for the call, and `digest` for what it changed. */
@@ -61,7 +64,7 @@ export async function changeFiles(
   if (earlier?.key === key) return unpack<Produced>(env.BUCKET, earlier.produced);
 
   for (let tries = 1; tries <= TRIES; tries++) {
-    const { changes, produced: told } = await draft();
+    const { changes, produced: told } = await withUnseen(call, await draft());
     if (!changes.length) return told;
     const produced = { ...told, filesWritten: changes.filter(({ body }) => body).map(({ path }) => path) };
     const digest = digestOf(

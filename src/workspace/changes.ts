@@ -14,8 +14,16 @@ export type Content = { size: number } & ({ blob: string; start: number } | { by
 /** The author of the files that a run starts with. */
 export const STARTER = '';
 
+/** The links in a stretch of a file that its author had seen nowhere; `all` when they are too many to list. */
+export type Unseen = string[] | 'all';
+
+export interface Authorship {
+  author: string;
+  unseen: Unseen;
+}
+
 export interface StoredFile extends Listed {
-  parts: (Content & { author: string })[];
+  parts: (Content & Authorship)[];
 }
 
 export interface Change<Body = Content> {
@@ -23,6 +31,7 @@ export interface Change<Body = Content> {
   /** Null removes the file. */
   body: Body | null;
   append?: boolean | undefined;
+  unseen?: Unseen;
   /**
    * The version that the change was worked out from; 0 for no file. It is stale if the file has been replaced since.
    * What others have appended since is kept.

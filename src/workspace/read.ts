@@ -6,13 +6,13 @@ import { firstPage } from '../run/packing.ts';
 import { readAll } from '../run/read.ts';
 import { runNamed } from '../run/run.ts';
 import { fetchContents } from './blobs.ts';
-import type { Listed, StoredFile } from './changes.ts';
+import type { Authorship, Listed, StoredFile } from './changes.ts';
 import { pathOf, placeOf } from './paths.ts';
 
 export interface File extends Listed {
   bytes: Uint8Array;
   /** Who wrote each stretch of it, in order. */
-  parts: { author: string; size: number }[];
+  parts: (Authorship & { size: number })[];
 }
 
 /** The file at a place, or the files beneath it, in order of path. */

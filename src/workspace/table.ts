@@ -1,6 +1,6 @@
 // A run's map from paths to contents, in its SQLite.
 import { Fault } from '../errors.ts';
-import type { Change, Listed, StoredFile } from './changes.ts';
+import type { Change, Listed, StoredFile, Unseen } from './changes.ts';
 import { LARGEST_FILE, MB, MOST_FILES, MOST_WRITTEN } from './limits.ts';
 import { foldersOf } from './paths.ts';
 
@@ -11,8 +11,10 @@ export const FILE_TABLES = `
   CREATE TABLE parts (path TEXT, position INTEGER, author TEXT NOT NULL, size INTEGER NOT NULL, blob TEXT, start INTEGER, bytes BLOB, PRIMARY KEY (path, position));
 `;
 
+export const UNSEEN_COLUMN = `ALTER TABLE parts ADD COLUMN unseen TEXT NOT NULL DEFAULT '[]'`;
+
 type FileRow = { size: number; version: number; replaced: number };
-type PartRow = { author: string; size: number; blob: string | null; start: number; bytes: ArrayBuffer };
+type PartRow = { author: string; unseen: string; size: number; blob: string | null; start: number; bytes: ArrayBuffer };
 
 /** `0` follows `/`, so this range holds all that lies in a folder. */
 const IN_FOLDER = `path > ?1 || '/' AND path < ?1 || '0'`;
@@ -36,9 +38,12 @@ export class FileTable {
     const file = this.#row(path);
     if (!file) return null;
     const rows = this.#sql.exec<PartRow>('SELECT * FROM parts WHERE path = ? ORDER BY position', path).toArray();
-    const parts = rows.map(({ author, size, blob, start, bytes }) =>
-      blob === null ? { author, size, bytes: new Uint8Array(bytes) } : { author, size, blob, start },
-    );
+    const parts = rows.map(({ author, unseen, size, blob, start, bytes }) => ({
+      author,
+      unseen: JSON.parse(unseen) as Unseen,
+      size,
+      ...(blob === null ? { bytes: new Uint8Array(bytes) } : { blob, start }),
+    }));
     return { path, size: file.size, version: file.version, parts };
   }
 
@@ -71,7 +76,7 @@ export class FileTable {
       throw new Fault(`${path} is a folder, so it cannot be a file too.`);
   }
 
-  #make(author: string, { path, body, append, base }: Change): void {
+  #make(author: string, { path, body, append, base, unseen = [] }: Change): void {
     const sql = this.#sql;
     const old = this.#row(path);
     if (!old && body) this.#requireRoom(path);
@@ -85,7 +90,8 @@ export class FileTable {
     const size = dropped.reduce((left, part) => left - part.size, (old?.size ?? 0) + body.size);
     if (size > LARGEST_FILE) throw new Fault(`${path} would be over ${LARGEST_FILE / MB} MB.`, 'too_large');
     const where = 'blob' in body ? [body.blob, body.start, null] : [null, null, body.bytes];
-    sql.exec('INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?)', path, append ? version : 0, author, body.size, ...where);
+    const part = [path, append ? version : 0, author, body.size, ...where, JSON.stringify(unseen)];
+    sql.exec('INSERT INTO parts VALUES (?, ?, ?, ?, ?, ?, ?, ?)', ...part);
     const replaced = append && old ? old.replaced : version;
     sql.exec('INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)', path, size, version, replaced);
   }

@@ -13,6 +13,14 @@ const edaha = useEdaha({
       steps: [rate('input.list', 'first'), rate('first', 'rows'), { Return: { value: 'rows' } }],
     },
     rater: { tools: [] },
+    tags: {
+      input: { list },
+      steps: [
+        { Agent: { subagent_type: 'tagger', each: 'input.list', as: 'rows' } },
+        { Return: { value: 'rows.*.tags' } },
+      ],
+    },
+    tagger: { tools: [], output: { tags: { ...list, items: { type: 'string' }, default: ['none'] } } },
     reader: { input: { urls: list }, steps: [fetchEach], body: '{{ items.size }} items' },
   },
 });
@@ -41,6 +49,11 @@ test("a second each drops the first child's error", async () => {
   edaha.script({ rater: ({ prompt }) => (prompt === 'Rate.\n\nrye' ? httpError(400) : 'Good') });
   const [, row] = await rowsOf('twice', ['tea', 'rye']);
   expect(row).toEqual({ item: 'rye', answer: 'Good', receipt: expect.any(String) });
+});
+
+test('an output field that a child leaves out has its default', async () => {
+  edaha.script({ tagger: '{}' });
+  expect(await rowsOf('tags', ['tea'])).toEqual(['none']);
 });
 
 test('an error page among feeds is a feed that is down', async () => {

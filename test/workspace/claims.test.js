@@ -79,9 +79,33 @@ test.each([
   expect(run.nodes[0].receipt).toMatchObject({ failedCalls: 0, unverifiedLinks: isSeen ? [] : [LINK] });
 });
 
-test('a link that another node wrote is seen', async () => {
-  edaha.script({ author: turns(delegate('helper'), read('post.md'), `See ${LINK}`), helper: turns(mine, 'Done.') });
-  expect((await edaha.run('author')).report).toBe(`See ${LINK}\n`);
+test('a link that another node wrote is seen only if that node had seen it', async () => {
+  const given = 'https://example.com/given';
+  const answer = `See ${given} and ${LINK}`;
+  edaha.script({
+    author: turns(call('Agent', { subagent_type: 'helper', prompt: given }), read('post.md'), answer, answer),
+    helper: turns(write('post.md', answer), 'Done.'),
+  });
+  const { report, nodesOf } = await edaha.run('author');
+  expect(report).toBe(`${answer} (unverified)\n`);
+  expect(nodesOf('helper')[0].receipt.unverifiedLinks).toEqual([LINK]);
+  expect(edaha.model.requestsOf('helper')[1].results[0].text).toContain(`unverified: ${LINK}`);
+});
+
+test('a made-up link in a promised file gets a repair turn', async () => {
+  edaha.script({ author: turns(mine, 'Done.', write('post.md', 'Text'), 'Done.') });
+  const { run } = await edaha.run('author');
+  expect(edaha.model.requests[2].latest).toContain('These links in post.md');
+  expect(run.nodes[0].receipt.unverifiedLinks).toEqual([]);
+});
+
+test.each([
+  ['drops the mark is asked to repair', `See [a](${LINK})`, 3],
+  ['keeps the mark is not', `See [a](${LINK}) (unverified)`, 2],
+])("a child's unverified link stays so, and a parent that %s", async (_case, answer, requests) => {
+  edaha.script({ lead: turns(delegate('helper'), answer, answer), helper: `From [there](${LINK}).` });
+  expect((await edaha.run('lead')).report).toBe(`See [a](${LINK}) (unverified)\n`);
+  expect(edaha.model.requestsOf('lead')).toHaveLength(requests);
 });
 
 test('an agent cannot unlock a URL for WebFetch by putting it together in a file', async () => {

@@ -24,10 +24,10 @@ async function draft({ command, timeout }: Args, call: CallContext): Promise<Dra
   });
   const known = fetched.flatMap((file) => linksByOthers(call, file));
   const links = [...linksShown(stdout, known), ...(changes.length ? known.slice(0, LINKS_KEPT) : [])];
-  if (!exitCode) return { changes, produced: { value: stdout, note: tailOf(stderr), links } };
+  if (!exitCode) return { changes, known, produced: { value: stdout, note: tailOf(stderr), links } };
   const hint = exitCode === NOT_FOUND && 'This shell runs no real programs.';
   const error = [`Exit code ${exitCode}`, tailOf(stdout), tailOf(stderr), hint].filter(Boolean).join('\n');
-  return { changes, produced: { error, links } };
+  return { changes, known, produced: { error, links } };
 }
 
 export const bashTool: Tool<Args> = {

@@ -40,10 +40,11 @@ function edit(given: string, edits: Edit[], call: CallContext): Promise<Produced
       file ? textIn(file) : '',
     );
     const mark = file && Buffer.from(BOM).equals(file.bytes.subarray(0, 3)) ? BOM : '';
-    const links = file ? linksByOthers(call, file).slice(0, LINKS_KEPT) : [];
+    const known = file ? linksByOthers(call, file) : [];
     return {
       changes: [{ path, body: Buffer.from(mark + edited), base: file?.version ?? 0 }],
-      produced: { value: path, text: `Edited ${path}.`, links },
+      produced: { value: path, text: `Edited ${path}.`, links: known.slice(0, LINKS_KEPT) },
+      known,
     };
   });
 }
