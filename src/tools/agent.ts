@@ -51,6 +51,7 @@ export function refusalAtDepth({ step }: CallContext, child: string): Produced |
   const { depth, deepest, agent } = step.job;
   if (depth < deepest) return undefined;
   const text = `${agent} could not start ${child}: it is at the depth limit of ${deepest}.`;
+  step.link.add({ kind: 'limit', reason: text });
   return { error: text, gaps: [{ key: 'depth', text }] };
 }
 

@@ -40,6 +40,7 @@ export interface Child {
 export type Fact =
   | { kind: 'entry'; key: string; data: Packed }
   | { kind: 'forget'; key: string }
+  | { kind: 'limit'; reason: string }
   | { kind: 'rewound' }
   | { kind: 'readFiles' }
   | { kind: 'frame'; hash: string; data: Packed }

@@ -67,6 +67,8 @@ function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
       return write(tree, node.id, fact.key, fact.data);
     case 'forget':
       return write(tree, node.id, fact.key, null);
+    case 'limit':
+      return meetLimit(tree, fact.reason);
     case 'rewound':
       node.rewind = node.outdated = false;
       return;

@@ -37,7 +37,7 @@ test('nodes: further children are refused, and the rest of the work is kept', as
 
 test('depth: steps at the limit cannot start a child', async () => {
   const { run } = await runFan(1, { depth: 1 });
-  expect(run).toMatchObject({ reason: expect.stringContaining('depth limit of 1'), nodeCount: 1 });
+  expect(run).toMatchObject({ status: 'partial', reason: expect.stringContaining('depth limit of 1'), nodeCount: 1 });
 });
 
 test('fetches: further fetches are refused, and a resume with a higher limit makes them', async () => {
