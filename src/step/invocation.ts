@@ -21,6 +21,7 @@ import { Journal } from './journal.ts';
 import { Link, Superseded } from './link.ts';
 import { briefed } from './prompts.ts';
 import { receiptOf } from './receipt.ts';
+import { forgetChangedSteps } from './rewind.ts';
 
 /** A runner's alarm, which keeps it alive, ends at 15 minutes. */
 const LONGEST_STEP_MS = 14 * 60_000;
@@ -84,7 +85,10 @@ export class Step extends WorkerEntrypoint<Env> {
     // A node that has done nothing yet takes today's definition, so that mending a file and resuming works.
     const isBound =
       journal.ids('turn').length + journal.ids('children').length > 0 || journal.results.some(({ error }) => !error);
-    const frame = (isBound && stored?.frame) || (await newFrame(env, job, link));
+    // So do resumed steps, as no model has a history that rests on them.
+    const former = job.rewind && definitionOf(deployed(env).library, job.agent)?.steps && stored?.frame?.agent.steps;
+    const frame = (isBound && !former && stored?.frame) || (await newFrame(env, job, link));
+    if (former) forgetChangedSteps(journal, former, frame.agent.steps!);
     const task = await unpack<Task>(env.BUCKET, job.task);
     return {
       ...deployed(env),

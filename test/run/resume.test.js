@@ -190,3 +190,25 @@ test('a child that failed takes the prompt and the model of its mended file', as
   expect(await resume(id)).toEqual({ status: 'done', report: '1ok 2ok\n', calls: ['picky 2 1'] });
   expect(edaha.model.requests.at(-1)).toMatchObject({ model: 'claude-opus-5-6', system: 'You help.' });
 });
+
+test('steps take their mended file, and keep what came before the first change', async () => {
+  const file = (url, body) => ({
+    steps: [
+      { WebFetch: { url: 'https://example.com/first', as: 'first' } },
+      { Agent: { subagent_type: 'leaf', prompt: 'a', as: 'a' } },
+      { WebFetch: { url, as: 'last' } },
+    ],
+    body,
+  });
+  const mend = (...parts) => edaha.restart({ agents: { mended: file(...parts) } });
+  edaha.script({ leaf: echo });
+  edaha.web({ 'https://example.com/typo': 404, '*': ({ url }) => [new URL(url).pathname.length] });
+  await mend('https://example.com/typo', '{{ a }}');
+  const { id, run } = await edaha.run('mended');
+  expect(run.status).toBe('failed');
+  await mend('https://example.com/one', '{% for n in (1..99999999) %}{{ a }}{% endfor %}');
+  expect(await resume(id)).toMatchObject({ status: 'failed', calls: [] });
+  await mend('https://example.com/three', '{{ a }} {{ last[0] }}');
+  expect(await resume(id)).toEqual({ status: 'done', report: 'aok 6\n', calls: [] });
+  expect(edaha.fetched.map((url) => new URL(url).pathname)).toEqual(['/first', '/typo', '/one', '/three']);
+});
