@@ -27,6 +27,10 @@ export const RESULT = {
 
 export const DETACH = { detach: { type: 'boolean', help: "Print the run's id and leave it running" } } as const;
 
+export const FOLD = {
+  fold: { type: 'string', multiple: true, value: 'AGENT', help: "Have its caller do this sub-agent's work" },
+} as const;
+
 export const LIMITS = {
   budget: { type: 'string', value: 'USD', help: 'The most that the run may spend' },
   minutes: { type: 'string', value: 'N', help: 'The longest that it may take, not counting waits for people' },

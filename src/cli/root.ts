@@ -4,6 +4,7 @@ import { Fault } from '../errors.ts';
 import { MAIN } from '../library/built-in.ts';
 import type { Fields, Library } from '../library/definition.ts';
 import { describeProblems } from '../library/describe-problems.ts';
+import { folded } from '../library/fold.ts';
 import { nearest, suggestion } from '../library/nearest.ts';
 import { blockingProblems, definitionOf, whyUnknown } from '../library/reach.ts';
 import { pathTo } from './definitions.ts';
@@ -13,6 +14,8 @@ export interface Roster {
   /** The inputs of the agent that answers to this name. Throws if its files have errors. */
   inputsOf(name: string): Fields | undefined;
   whyUnknown(name: string): string;
+  /** Throws if an agent cannot be folded. */
+  foldWarnings(root: string, fold: string[]): string[];
 }
 
 export const localRoster = (library: Library, folder: string): Roster => ({
@@ -23,6 +26,7 @@ export const localRoster = (library: Library, folder: string): Roster => ({
     throw new Fault(`${name} cannot run.\n${describeProblems(errors, pathTo(folder))}`, 'bad_definitions');
   },
   whyUnknown: (name) => whyUnknown(library, name),
+  foldWarnings: (root, fold) => (fold.length ? folded(library, root, fold).warnings : []),
 });
 
 export function remoteRoster({ agents, skills }: Listing): Roster {
@@ -36,6 +40,7 @@ export function remoteRoster({ agents, skills }: Listing): Roster {
     names,
     inputsOf: (name) => inputs.get(name),
     whyUnknown: (name) => `There is no agent "${name}". ${suggestion(name, names)}`,
+    foldWarnings: (_root, fold) => (fold.length ? ['With --url, a fold is not checked for overlapping tools.'] : []),
   };
 }
 

@@ -28,7 +28,10 @@ export const CALLS = {
   Select: z.strictObject({
     from: texts.describe('Names of stored lists'),
     match: texts.optional().describe('Any of these words in title or description'),
-    where: z.record(z.string(), z.unknown()).optional().describe('{field: value}, [values] or {gte|gt|lte|lt|ne: value}'),
+    where: z
+      .record(z.string(), z.unknown())
+      .optional()
+      .describe('{field: value}, [values] or {gte|gt|lte|lt|ne: value}'),
     since: z.string().optional().describe('Published within, e.g. 3d'),
     limit_each: count.optional().describe('At most this many from each list'),
     pick: z.array(count).optional().describe('Positions, from 0'),

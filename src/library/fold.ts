@@ -37,18 +37,25 @@ function merged(caller: Agent, child: Agent): Agent {
   const fetchers = [caller, child].filter(({ tools }) => tools.includes('WebFetch'));
   const skill = `# Skill: ${child.name}\n\n${child.description}\n\nThere is no ${child.name} agent to start. Wherever you \
 would hand work to it, do that work yourself, as follows, and then go on with your own task.\n\n${child.body}`;
-  const ownRules = child.instructions?.startsWith(caller.instructions ?? '') ? child.instructions.slice(caller.instructions?.length) : child.instructions;
+  const ownRules = child.instructions?.startsWith(caller.instructions ?? '')
+    ? child.instructions.slice(caller.instructions?.length)
+    : child.instructions;
   return {
     ...caller,
     instructions: [caller.instructions, skill, ownRules?.trim()].filter(Boolean).join('\n\n'),
     tools: union(caller.tools, child.tools),
     children: union(caller.children, gained).filter((name) => name !== child.name),
     toolsByOmission: fetchers.length ? fetchers.every((agent) => agent.toolsByOmission) : caller.toolsByOmission,
-    disallowedTools: union(caller.disallowedTools, child.disallowedTools.filter((tool) => tool.startsWith('mcp__'))),
+    disallowedTools: union(
+      caller.disallowedTools,
+      child.disallowedTools.filter((tool) => tool.startsWith('mcp__')),
+    ),
     missingTools: union(caller.missingTools, child.missingTools),
     preloadedSkills: union(caller.preloadedSkills, child.preloadedSkills),
     approve: union(caller.approve, child.approve),
-    mcpServers: [...new Map([...caller.mcpServers, ...child.mcpServers].map((server) => [server.name, server])).values()],
+    mcpServers: [
+      ...new Map([...caller.mcpServers, ...child.mcpServers].map((server) => [server.name, server])).values(),
+    ],
   };
 }
 
@@ -59,10 +66,14 @@ export function foldWarnings(library: Library, caller: Agent, child: Agent): str
   const overlaps = others.flatMap((name) => {
     const shared = gained.filter((tool) => definitionOf(library, name)?.tools.includes(tool));
     const risk = `It may now do ${name}'s job itself, without ${name}'s instructions. Test the cases that go there.`;
-    return shared.length ? [`Folding ${child.name} gives ${caller.name} ${shared.join(', ')}, which ${name} also has. ${risk}`] : [];
+    return shared.length
+      ? [`Folding ${child.name} gives ${caller.name} ${shared.join(', ')}, which ${name} also has. ${risk}`]
+      : [];
   });
   const unchecked = [child.output && 'output', child.produces.length > 0 && 'produces'].filter(Boolean);
-  return unchecked.length ? [...overlaps, `Folded, ${child.name} has no check of its ${unchecked.join(' or ')}.`] : overlaps;
+  return unchecked.length
+    ? [...overlaps, `Folded, ${child.name} has no check of its ${unchecked.join(' or ')}.`]
+    : overlaps;
 }
 
 function askedFor(library: Library, name: string): string {
@@ -87,14 +98,16 @@ export function folded(library: Library, root: string, asked: string[]): { libra
   const warnings = new Set<string>();
   const unplaced = new Set(wanted);
   const childrenOf = (agent: Agent) =>
-    agent.tools.includes('Agent') && (agent.name === rootAgent.name || !agent.delegatesOnlyAsRoot) ? agent.children : [];
+    agent.tools.includes('Agent') && (agent.name === rootAgent.name || !agent.delegatesOnlyAsRoot)
+      ? agent.children
+      : [];
 
   function foldInto(agent: Agent): Agent {
     const eligible = library.builtIn.has(agent.name) ? wanted : folding;
     const taken = new Set([agent.name]);
     let caller = agent;
     // A folded agent brings its own children, which may be folded in their turn.
-    for (let name; (name = childrenOf(caller).find((child) => eligible.has(child) && !taken.has(child))); ) {
+    for (let name; (name = childrenOf(caller).find((child) => eligible.has(child) && !taken.has(child)));) {
       taken.add(name);
       const child = library.agents.get(name)!;
       const refusal = whyNotInto(caller, child);
@@ -108,7 +121,12 @@ export function folded(library: Library, root: string, asked: string[]): { libra
     return caller;
   }
 
-  const result = { ...library, agents: new Map(library.agents), builtIn: new Map(library.builtIn), skills: new Map(library.skills) };
+  const result = {
+    ...library,
+    agents: new Map(library.agents),
+    builtIn: new Map(library.builtIn),
+    skills: new Map(library.skills),
+  };
   const reached = new Set([rootAgent.name]);
   for (const name of reached) {
     const agent = definitionOf(library, name);
@@ -121,6 +139,7 @@ export function folded(library: Library, root: string, asked: string[]): { libra
     for (const { name: forked, fork } of skillsFor(library, caller)) if (fork) reached.add(`/${forked}`);
   }
   const [missed] = unplaced;
-  if (missed) throw new Fault([`${missed} cannot be folded into any agent that ${root} reaches.`, ...warnings].join(' '));
+  if (missed)
+    throw new Fault([`${missed} cannot be folded into any agent that ${root} reaches.`, ...warnings].join(' '));
   return { library: result, warnings: [...warnings] };
 }

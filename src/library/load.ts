@@ -4,6 +4,7 @@ import type { Agent, Library, Unloaded } from './definition.ts';
 import { BUILT_IN_TOOLS } from './grants.ts';
 import { instructionFinder } from './instructions.ts';
 import { layOut, type PlacedSkill } from './layout.ts';
+import { checkFold } from './check-folds.ts';
 import { checkChains, checkChildInputs, checkSkillUse, noteBash } from './links.ts';
 import { MODELS, type Models } from './models.ts';
 import { agentName, nameAll, type Named } from './names.ts';
@@ -93,6 +94,7 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
   for (const { source, agent, steps } of read) {
     checkChildInputs(source, steps, agents);
     checkSkillUse(source, agent, library);
+    checkFold(source, agent, library);
   }
   checkChains(read, around.teams);
   noteBash([...read, ...readSkills.map(({ skill, source }) => ({ agent: skill.definition, source }))]);

@@ -1,5 +1,6 @@
 import type { Env } from '../env.ts';
 import type { Library } from '../library/definition.ts';
+import { folded } from '../library/fold.ts';
 import { readFolder } from '../library/folder.ts';
 import { loadLibrary } from '../library/load.ts';
 import { type Models, modelsWith } from '../library/models.ts';
@@ -25,4 +26,18 @@ export function deployed(env: Env): Deployed {
   const models = modelsWith(env.EDAHA_MODELS);
   const library = loadLibrary(readFolder('/bundle'), { models, customTools: [...userTools.keys()] });
   return (loaded = { models, library, userTools });
+}
+
+const FOLDINGS_KEPT = 100;
+const foldings = new Map<string, Deployed>();
+
+/** The same as one run sees them: with its folded agents inside their callers. */
+export function deployedFor(env: Env, root: string, fold: string[]): Deployed {
+  const world = deployed(env);
+  const key = JSON.stringify([root, fold]);
+  if (!foldings.has(key)) {
+    if (foldings.size >= FOLDINGS_KEPT) foldings.clear();
+    foldings.set(key, { ...world, library: folded(world.library, root, fold).library });
+  }
+  return foldings.get(key)!;
 }

@@ -16,6 +16,7 @@ export const NewRun = z.strictObject({
     .optional()
     .describe("The agent's declared input"),
   limits: Limits.optional(),
+  fold: z.array(z.string()).max(100).optional().describe('Sub-agents whose callers do their work themselves'),
   files: z.record(z.string(), Upload).optional().describe('The workspace to start with, by path'),
 });
 

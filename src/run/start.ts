@@ -10,7 +10,7 @@ import { fillInput } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
 import { stage } from '../workspace/blobs.ts';
 import { describeUploads, draftsOf, type Uploads } from '../workspace/uploads.ts';
-import { deployed } from './deployed.ts';
+import { deployedFor } from './deployed.ts';
 import { pack } from './packing.ts';
 import { runNamed } from './run.ts';
 
@@ -21,6 +21,7 @@ export interface RunRequest {
   input?: JsonObject | undefined;
   limits?: Partial<Limits> | undefined;
   files?: Uploads | undefined;
+  fold?: string[] | undefined;
 }
 
 /** For an id from outside. One of the wrong form never reaches a Durable Object. */
@@ -35,8 +36,9 @@ const mayUseFiles = ({ steps, tools }: Agent) => !steps && tools.some((tool) => 
 
 /** Starts a run and gives its id. Requests with the same key are one run. */
 export async function startRun(env: Env, request: RunRequest, key: string = crypto.randomUUID()): Promise<string> {
-  const { agent: name = 'main', prompt = '', input = {} } = request;
-  const agent = runnable(deployed(env).library, name);
+  const { agent: name = 'main', prompt = '', input = {}, fold = [] } = request;
+  const world = deployedFor(env, name, fold);
+  const agent = runnable(world.library, name);
   const files = draftsOf(request.files ?? {});
   // Not in the prompt, which a skill takes for its arguments.
   const told = files.length > 0 && mayUseFiles(agent) && { 'Files in the workspace': describeUploads(files) };
@@ -44,16 +46,16 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
   if (name === 'main' && !prompt.trim()) throw new Fault('Name an agent, or give a prompt for `main` to act on.');
   const limits = { ...DEFAULT_LIMITS, ...agent.limits, ...request.limits };
   // The main conversation and a skill run from it stand above the agents.
-  const depth = deployed(env).library.agents.has(name) ? 1 : 0;
+  const depth = world.library.agents.has(name) ? 1 : 0;
   const id = hashOf(key);
   const start = {
     id,
     prompt: headOf(prompt, 200),
     fingerprint: hashOf(JSON.stringify(request)),
-    options: { rehearsal: Boolean(env.EDAHA_REHEARSAL) },
+    options: { fold, rehearsal: Boolean(env.EDAHA_REHEARSAL) },
     limits,
     depth,
-    root: childFor(deployed(env), agent, task, { isRoot: true, atDeepest: depth >= limits.depth }),
+    root: childFor(world, agent, task, { isRoot: true, atDeepest: depth >= limits.depth }),
     task: await pack(env.BUCKET, id, JSON.stringify(task)),
   };
   const staged = await stage(env.BUCKET, id, files);

@@ -1,7 +1,7 @@
 // What a node is told and given. It is stored with the node's first step, and never changes after.
 import type Anthropic from '@anthropic-ai/sdk';
 import { hashOf } from '../hash.ts';
-import type { Agent } from '../library/definition.ts';
+import type { Agent, Library } from '../library/definition.ts';
 import { isAmong, without } from '../library/grants.ts';
 import { ownSkill, preloadedSkills, skillsFor } from '../library/reach.ts';
 import type { Deployed } from '../run/deployed.ts';
@@ -91,11 +91,13 @@ export function sealed(frame: Frame): Framed {
   return { frame, data, hash: hashOf(data) };
 }
 
-const built = new Map<string, Framed>();
+const builtFor = new WeakMap<Library, Map<string, Framed>>();
 
 /** Built once an isolate, as a fan-out shares it a thousand times. What servers list may change. */
 export function frameFor(world: Deployed, agent: Agent, place: Place, served: ServedTool[] = []): Framed {
   if (served.length) return sealed(build(world, agent, place, served));
+  const built = builtFor.get(world.library) ?? new Map<string, Framed>();
+  builtFor.set(world.library, built);
   const key = `${place.isRoot} ${place.atDeepest} ${agent.name}`;
   if (!built.has(key)) built.set(key, sealed(build(world, agent, place, served)));
   return built.get(key)!;

@@ -4,7 +4,7 @@ import type { Env } from '../env.ts';
 import { Fault, isFault, messageOf } from '../errors.ts';
 import type { Task } from '../library/definition.ts';
 import { definitionOf } from '../library/reach.ts';
-import { deployed } from '../run/deployed.ts';
+import { type Deployed, deployedFor } from '../run/deployed.ts';
 import { unpack } from '../run/packing.ts';
 import { readJournal } from '../run/read.ts';
 import { servedTools } from '../tools/mcp/listing.ts';
@@ -26,13 +26,12 @@ import { forgetChangedSteps } from './rewind.ts';
 /** A runner's alarm, which keeps it alive, ends at 15 minutes. */
 const LONGEST_STEP_MS = 14 * 60_000;
 
-async function newFrame(env: Env, job: Job, link: Link): Promise<Frame> {
-  const { library } = deployed(env);
-  const agent = definitionOf(library, job.agent);
+async function newFrame(env: Env, world: Deployed, job: Job, link: Link): Promise<Frame> {
+  const agent = definitionOf(world.library, job.agent);
   if (!agent) throw new Fault(`The agent ${job.agent} is no longer defined. Restore its file, then resume the run.`);
   const place = { isRoot: job.node === ROOT, atDeepest: job.depth >= job.deepest };
   const served = job.options.rehearsal ? [] : await servedTools(env, agent);
-  const { frame, hash, data } = frameFor(deployed(env), agent, place, served);
+  const { frame, hash, data } = frameFor(world, agent, place, served);
   link.add({ kind: 'frame', hash, data });
   return frame;
 }
@@ -80,23 +79,24 @@ export class Step extends WorkerEntrypoint<Env> {
 
   async #open(job: Job, host: Host, link: Link, signal: AbortSignal): Promise<StepContext> {
     const { env, ctx } = this;
+    const world = deployedFor(env, job.root, job.options.fold);
     const stored = job.hasJournal ? await readJournal<Frame>(env, job.run, job.node) : undefined;
     const journal = new Journal(stored?.entries ?? new Map(), link);
     // A node that has done nothing yet takes today's definition, so that mending a file and resuming works.
     const isBound =
       journal.ids('turn').length + journal.ids('children').length > 0 || journal.results.some(({ error }) => !error);
     // So do resumed steps, as no model has a history that rests on them.
-    const former = job.rewind && definitionOf(deployed(env).library, job.agent)?.steps && stored?.frame?.agent.steps;
-    const frame = (isBound && !former && stored?.frame) || (await newFrame(env, job, link));
+    const former = job.rewind && definitionOf(world.library, job.agent)?.steps && stored?.frame?.agent.steps;
+    const frame = (isBound && !former && stored?.frame) || (await newFrame(env, world, job, link));
     if (former) forgetChangedSteps(journal, former, frame.agent.steps!);
     const task = await unpack<Task>(env.BUCKET, job.task);
     return {
-      ...deployed(env),
+      ...world,
       env,
       job,
       link,
       journal,
-      task: briefed(deployed(env).library, frame.agent, task, job.run, job.node === ROOT),
+      task: briefed(world.library, frame.agent, task, job.run, job.node === ROOT),
       frame,
       openCalls: stored?.openCalls ?? new Set(),
       signal,

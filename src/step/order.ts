@@ -60,7 +60,7 @@ export function plan(turns: Call[][], { byModel, toolOf, resultOf }: Planning): 
         const names = namesUsed(call, tool, byModel).filter((name) => named.has(name));
         const uses = new Map(names.map((name) => [name, named.get(name)!]));
         // A child may read the files that the reply wrote before starting it.
-        const inOrder = tool?.ordered || call.tool === 'Agent' ? lastOrdered : [];
+        const inOrder = tool?.ordered || call.tool === 'Agent' || call.tool === 'Skill' ? lastOrdered : [];
         pending.push({
           call,
           uses,

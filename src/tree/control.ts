@@ -27,8 +27,11 @@ export function resume(tree: Tree, limits: Partial<Limits>, now: number): void {
   reopen(tree, startRound(tree, now), true);
 }
 
-/** Continues the root's conversation. */
+/** Answers the agent that has the person's ear, or else continues the root's conversation. */
 export function addMessage(tree: Tree, message: Packed, now: number): void {
+  const asked = tree.asking.values().flatMap(({ questions }) => questions);
+  const handoff = asked.find(({ kind }) => kind === 'message');
+  if (handoff) return answer(tree, handoff.id, JSON.parse(message) as string);
   mustHaveEnded(tree);
   if (tree.nodes.get(ROOT)!.model === null) {
     throw new Fault(`${tree.run.agent} runs steps and holds no conversation. Start a new run.`, 'conflict');

@@ -9,6 +9,8 @@ export const FRAMES = 'frames';
 /** Choices made at the start of a run, which every step sees. */
 export interface RunOptions {
   rehearsal: boolean;
+  /** Agents to fold into their callers, besides those whose files say so. */
+  fold: string[];
 }
 
 export interface RunState {

@@ -5,11 +5,16 @@ const PAGE = 'https://example.com/page';
 const fetchPage = turns(call('WebFetch', { url: PAGE }), ({ results }) => results[0].text.split('\n')[1]);
 
 const edaha = useEdaha({
-  agents: { desk: { tools: 'Agent(clerk)', body: 'You are the desk, the first that a person meets.' }, clerk: { tools: 'WebFetch' } },
+  agents: {
+    desk: { tools: 'Agent(clerk)', body: 'You are the desk, the first that a person meets.' },
+    clerk: { tools: 'WebFetch' },
+  },
   web: { [PAGE]: 'Open at nine' },
   script: {
     desk: (request) =>
-      request.tools.includes('Agent') ? turns(call('Agent', { subagent_type: 'clerk', prompt: 'When?' }), 'Open at nine')(request) : fetchPage(request),
+      request.tools.includes('Agent')
+        ? turns(call('Agent', { subagent_type: 'clerk', prompt: 'When?' }), 'Open at nine')(request)
+        : fetchPage(request),
     clerk: fetchPage,
   },
 });

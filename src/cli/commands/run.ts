@@ -2,7 +2,7 @@ import { createClient } from '../../client/index.ts';
 import { defineCommand } from '../command.ts';
 import { libraryIn } from '../definitions.ts';
 import { readInputs } from '../inputs.ts';
-import { DETACH, LIMITS, limitsFrom, PLACE, RESULT } from '../options.ts';
+import { DETACH, FOLD, LIMITS, limitsFrom, PLACE, RESULT } from '../options.ts';
 import { checkResultOptions, conduct } from '../outcome.ts';
 import { tell } from '../output.ts';
 import { deploymentOf, type Place, withSession } from '../place.ts';
@@ -37,6 +37,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     file: { type: 'string', multiple: true, value: 'PATH', help: "Put a file or a folder in the run's workspace" },
     ...RESULT,
     ...DETACH,
+    ...FOLD,
     ...LIMITS,
     ...PLACE,
     'rehearse-if-no-key': { type: 'boolean', help: 'Rehearse unless ANTHROPIC_API_KEY is set' },
@@ -45,7 +46,10 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     const lacksKey = values['rehearse-if-no-key'] && !values.url && !readSettings().ANTHROPIC_API_KEY;
     const place = { ...values, rehearse: values.rehearse || lacksKey };
     const limits = limitsFrom(values);
-    const { agent, prompt, fields } = chooseRoot(args, await rosterAt(place));
+    const roster = await rosterAt(place);
+    const { agent, prompt, fields } = chooseRoot(args, roster);
+    const { fold = [] } = values;
+    for (const warning of roster.foldWarnings(agent, fold)) tell(`Warning: ${warning}`);
     const input = readInputs(values.input ?? [], fields);
     const files = readUploads(values.file ?? []);
     checkResultOptions(values);
@@ -53,7 +57,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     if (!place.url) place.agents = agentsFolder(place.agents);
     if (place.rehearse) tell(REHEARSAL);
     const code = await withSession(place, 'run', (session) =>
-      conduct(session, values, () => session.client.start({ agent, prompt, input, limits, files })),
+      conduct(session, values, () => session.client.start({ agent, prompt, input, limits, fold, files })),
     );
     if (lacksKey) tell('That was a rehearsal. To go live, set ANTHROPIC_API_KEY, in the environment or in .dev.vars.');
     return code;
