@@ -253,3 +253,9 @@ test('with tools omitted, WebFetch opens only URLs that the node has seen, verba
   expect(edaha.model.requests[2].results.map(({ isError }) => isError)).toEqual([false, true]);
   expect(edaha.fetched).toHaveLength(2);
 });
+
+test('an unknown name is answered with the names that are stored', async () => {
+  edaha.script({ lead: turns(fetchItems, call('Select', { from: 'itmes' }), 'Over.') });
+  await edaha.run('lead');
+  expect(resultsAt(2)[0].text).toBe('Unknown name "itmes". Known names: prompt, input, items.');
+});
