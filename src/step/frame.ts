@@ -39,6 +39,8 @@ export interface Framed {
 
 const RESULT_TOOLS = ['Read', 'Select', 'Return'];
 
+const today = () => new Date().toISOString().slice(0, 10);
+
 /** The agent with what its servers listed in place of what it asked of them, and under `plan` only what reads. */
 function equipped({ userTools }: Deployed, agent: Agent, served: ServedTool[]): Agent {
   const { asked = [], others = [] } = Object.groupBy(agent.tools, (tool) =>
@@ -79,6 +81,7 @@ function build(world: Deployed, given: Agent, { isRoot, atDeepest }: Place, serv
       storesResults: own.length > 0,
       atDepthLimit: delegates && atDeepest,
       talks,
+      today: today(),
     }),
     tools: declareTools(world, agent, callable, served),
     ...(agent.output && { format: { type: 'json_schema' as const, schema: outputSchema(agent.output) } }),
@@ -93,12 +96,12 @@ export function sealed(frame: Frame): Framed {
 
 const builtFor = new WeakMap<Library, Map<string, Framed>>();
 
-/** Built once an isolate, as a fan-out shares it a thousand times. What servers list may change. */
+/** Built once an isolate and day, as a fan-out shares it a thousand times. What servers list may change. */
 export function frameFor(world: Deployed, agent: Agent, place: Place, served: ServedTool[] = []): Framed {
   if (served.length) return sealed(build(world, agent, place, served));
   const built = builtFor.get(world.library) ?? new Map<string, Framed>();
   builtFor.set(world.library, built);
-  const key = `${place.isRoot} ${place.atDeepest} ${agent.name}`;
+  const key = `${today()} ${place.isRoot} ${place.atDeepest} ${agent.name}`;
   if (!built.has(key)) built.set(key, sealed(build(world, agent, place, served)));
   return built.get(key)!;
 }

@@ -15,12 +15,13 @@ interface Situation {
   storesResults: boolean;
   atDepthLimit: boolean;
   talks: boolean;
+  today: string;
 }
 
 export function systemPrompt(
   library: Library,
   agent: Agent,
-  { storesResults, atDepthLimit, talks }: Situation,
+  { storesResults, atDepthLimit, talks, today }: Situation,
 ): string {
   // Runs share a system prompt, so it cannot hold a run's id.
   const occasion = { runId: '', effort: agent.effort };
@@ -33,6 +34,8 @@ export function systemPrompt(
     atDepthLimit && 'You are at the depth limit and cannot start agents. Do the work yourself.',
     agent.missingTools.length > 0 &&
       `These tools are missing here: ${agent.missingTools.join(', ')}. Say so if you need one.`,
+    // With no time of day, siblings and later runs still share the prompt and its cache.
+    storesResults && `Today is ${today} (UTC).`,
   ]
     .filter(Boolean)
     .join('\n\n');

@@ -259,3 +259,13 @@ test('an unknown name is answered with the names that are stored', async () => {
   await edaha.run('lead');
   expect(resultsAt(2)[0].text).toBe('Unknown name "itmes". Known names: prompt, input, items.');
 });
+
+test('an agent with tools is told the date, and one without is not', async () => {
+  edaha.script({ lead: turns(leaf('Go'), 'Over.'), leaf: 'Done.' });
+  await edaha.run('lead');
+  const [lead, child] = edaha.model.requests;
+  const age = Date.now() - Date.parse(/Today is (\S+) \(UTC\)/.exec(lead.system)[1]);
+  expect(age / 3_600_000).toBeGreaterThanOrEqual(0);
+  expect(age / 3_600_000).toBeLessThan(25);
+  expect(child.system).not.toContain('Today');
+});
