@@ -1,6 +1,8 @@
 // The fields that agents and skills share.
+import { Fault, messageOf } from '../errors.ts';
 import { isObject } from '../json.ts';
 import { schemaProblem } from '../values/fields.ts';
+import { pathOf } from '../workspace/paths.ts';
 import { DEFAULTS } from './built-in.ts';
 import type { Agent, Fields } from './definition.ts';
 import type { Path } from './frontmatter.ts';
@@ -43,6 +45,20 @@ function readFields(source: Source, key: string): Fields | undefined {
     if (problem) source.error([key, name], `Bad "${key}.${name}": ${problem}`);
   }
   return fields;
+}
+
+function readProduces(source: Source): string[] | undefined {
+  const paths = field(source, 'produces', forms.Paths);
+  for (const path of paths ?? []) {
+    try {
+      pathOf(path);
+      if (/\*|\{\{/.test(path))
+        throw new Fault(`"${path}" is taken as it stands. Name each file, with no pattern or template.`);
+    } catch (error) {
+      source.error(['produces'], `Bad "produces": ${messageOf(error)}`);
+    }
+  }
+  return paths;
 }
 
 /** Reports inputs that `agent` does not declare and, if `given` is all it will get, those that it lacks. */
@@ -99,7 +115,7 @@ export function readSettings(file: Named, around: Surroundings, base = DEFAULTS)
     mcpServers: [...new Map([...base.mcpServers, ...readMcpServers(source)].map((one) => [one.name, one])).values()],
     input: readFields(source, 'input') ?? {},
     output: readFields(source, 'output') ?? base.output,
-    produces: field(source, 'produces', forms.Paths) ?? base.produces,
+    produces: readProduces(source) ?? base.produces,
     limits: field(source, 'limits', forms.Limits) ?? base.limits,
     schedule: field(source, 'schedule', forms.Schedules) ?? [],
     deliver: field(source, 'deliver', forms.Destinations) ?? [],
