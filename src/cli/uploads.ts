@@ -5,7 +5,14 @@ import type { RunRequest } from '../client/index.ts';
 import { Fault } from '../errors.ts';
 
 const MOST_FILES = 1000;
+/** The API's limit on a body, so files count as they are sent. */
 const MOST_MEGABYTES = 20;
+
+const tooMuch = () =>
+  new Fault(
+    `--file: a run starts with at most ${MOST_FILES} files and ${MOST_MEGABYTES} MB, of which a file that is not text takes a third more than its size.`,
+    'too_large',
+  );
 
 /** Hidden entries and links stay behind, as they are where secrets lie and how a folder reaches outside itself. */
 function* filesIn(folder: string, name: string): Generator<[path: string, name: string]> {
@@ -20,7 +27,7 @@ function* filesIn(folder: string, name: string): Generator<[path: string, name: 
 /** A run's first workspace. Each file or folder goes in under its own name; `.` gives what is in it. */
 export function readUploads(paths: string[]): RunRequest['files'] {
   const files = new Map<string, string | { base64: string }>();
-  let bytes = 0;
+  let room = MOST_MEGABYTES * 2 ** 20;
   for (const given of paths) {
     const stats = statSync(given, { throwIfNoEntry: false });
     if (!stats) throw new Fault(`--file: there is no "${given}".`);
@@ -28,12 +35,12 @@ export function readUploads(paths: string[]): RunRequest['files'] {
     const before = files.size;
     for (const [path, name] of stats.isDirectory() ? filesIn(given, root) : [[given, root] as const]) {
       if (files.has(name)) throw new Fault(`--file: two files would both be "${name}". Give a folder that holds both.`);
-      bytes += statSync(path).size;
-      if (files.size >= MOST_FILES || bytes > MOST_MEGABYTES * 2 ** 20) {
-        throw new Fault(`--file: a run starts with at most ${MOST_FILES} files and ${MOST_MEGABYTES} MB.`, 'too_large');
-      }
+      if (files.size >= MOST_FILES || statSync(path).size > room) throw tooMuch();
       const contents = readFileSync(path);
-      files.set(name, isUtf8(contents) ? contents.toString() : { base64: contents.toString('base64') });
+      const upload = isUtf8(contents) ? contents.toString() : { base64: contents.toString('base64') };
+      room -= Buffer.byteLength(JSON.stringify({ [name]: upload }));
+      if (room < 0) throw tooMuch();
+      files.set(name, upload);
     }
     if (files.size === before) throw new Fault(`--file: "${given}" holds no files, hidden ones aside.`);
   }
