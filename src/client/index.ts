@@ -13,6 +13,7 @@ export interface RunRequest {
   limits?: Partial<Limits>;
   fold?: string[];
   files?: Record<string, string | { base64: string }>;
+  trial?: boolean;
 }
 
 type RunFilter = { limit?: number; active?: boolean; agent?: string };

@@ -18,6 +18,7 @@ export const NewRun = z.strictObject({
   limits: Limits.optional(),
   fold: z.array(z.string()).max(100).optional().describe('Sub-agents whose callers do their work themselves'),
   files: z.record(z.string(), Upload).optional().describe('The workspace to start with, by path'),
+  trial: z.boolean().optional().describe('Use no cached answers, mark nothing as seen, and never be the latest report'),
 });
 
 export const NewAnswer = z.strictObject({

@@ -21,6 +21,7 @@ export interface RunRequest {
   input?: JsonObject | undefined;
   limits?: Partial<Limits> | undefined;
   files?: Uploads | undefined;
+  trial?: boolean | undefined;
   fold?: string[] | undefined;
 }
 
@@ -52,7 +53,7 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
     id,
     prompt: headOf(prompt, 200),
     fingerprint: hashOf(JSON.stringify(request)),
-    options: { fold, rehearsal: Boolean(env.EDAHA_REHEARSAL) },
+    options: { fold, rehearsal: Boolean(env.EDAHA_REHEARSAL), trial: request.trial ?? false },
     limits,
     depth,
     root: childFor(world, agent, task, { isRoot: true, atDeepest: depth >= limits.depth }),

@@ -34,6 +34,7 @@ export function summaryOf({ run, nodes, asking }: Tree): RunSummary {
     status: ending?.status ?? (questions.length ? 'waiting' : 'running'),
     reason: ending?.reason ?? null,
     rehearsal: run.options.rehearsal,
+    trial: run.options.trial,
     usage: run.usage,
     limits: run.limits,
     nodeCount: nodes.size,

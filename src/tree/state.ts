@@ -9,6 +9,8 @@ export const FRAMES = 'frames';
 /** Choices made at the start of a run, which every step sees. */
 export interface RunOptions {
   rehearsal: boolean;
+  /** A real run that leaves nothing for later ones, as an eval needs. */
+  trial: boolean;
   /** Agents to fold into their callers, besides those whose files say so. */
   fold: string[];
 }

@@ -103,6 +103,7 @@ export const RunSummary = z
     status: z.enum(['running', 'waiting', 'done', 'partial', 'failed', 'cancelled']),
     reason: z.string().nullable().describe('Why it is not done'),
     rehearsal: z.boolean(),
+    trial: z.boolean(),
     usage: Usage,
     limits: z.object({
       depth: z.number(),
