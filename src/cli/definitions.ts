@@ -6,12 +6,20 @@ import { modelsWith } from '../library/models.ts';
 import { toolsIn } from '../local/tools.ts';
 import { readSettings } from './settings.ts';
 
+/** Loads files as the Worker would, with the tools of this folder. */
+export async function loaderFor(folder: string): Promise<(files: Map<string, string>) => Library> {
+  const { names, problems } = await toolsIn(folder);
+  const models = modelsWith(readSettings().EDAHA_MODELS);
+  return (files) => {
+    const library = loadLibrary(files, { models, customTools: names });
+    // Without the tools' names, every file that uses one would be blamed as well.
+    return problems.length ? { ...library, problems } : library;
+  };
+}
+
 export async function libraryIn(folder: string): Promise<Library> {
   const files = readFolder(folder);
-  const { names, problems } = await toolsIn(folder);
-  const library = loadLibrary(files, { models: modelsWith(readSettings().EDAHA_MODELS), customTools: names });
-  // Without the tools' names, every file that uses one would be blamed as well.
-  return problems.length ? { ...library, problems } : library;
+  return (await loaderFor(folder))(files);
 }
 
 /** Where problems' files are from here, so that an editor can jump to each. */

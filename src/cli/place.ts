@@ -29,6 +29,8 @@ function lastFolder(state: string) {
   return existsSync(folder) ? folder : undefined;
 }
 
+export const folderOf = (place: Place) => agentsFolder(place.agents ?? lastFolder(stateOf(place)));
+
 export function deploymentOf(place: Place): Target {
   const local = (['agents', 'state', 'rehearse'] as const).find((flag) => place[flag]);
   if (local) throw new Fault(`--${local} is for runs on this machine, and cannot go with --url.`);
@@ -49,12 +51,12 @@ export function visit(place: Place, role: Role, port?: number, hear?: (message: 
   const vars = Object.entries(readSettings()).filter(([name]) => !rehearse || name.startsWith('EDAHA_'));
   return visitHost(state, {
     role,
-    setup: { agents: agentsFolder(place.agents ?? lastFolder(state)), vars: Object.fromEntries(vars), rehearse, port },
+    setup: { agents: folderOf(place), vars: Object.fromEntries(vars), rehearse, port },
     hear: (message) => (message.type === 'notice' ? tell(message.text) : hear?.(message)),
   });
 }
 
-const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+export const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
 
 export async function withSession<T>(place: Place, role: Role, work: (session: Session) => Promise<T>): Promise<T> {
   const flags = (['url', 'state'] as const).map((flag) => (place[flag] ? ` --${flag} ${quoted(place[flag])}` : ''));
