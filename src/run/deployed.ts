@@ -32,7 +32,7 @@ const FOLDINGS_KEPT = 100;
 const foldings = new Map<string, Deployed>();
 
 /** The same as one run sees them: with its folded agents inside their callers. */
-export function deployedFor(env: Env, root: string, fold: string[]): Deployed {
+export function deployedFor(env: Env, root: string, fold: string[] = []): Deployed {
   const world = deployed(env);
   const key = JSON.stringify([root, fold]);
   if (!foldings.has(key)) {

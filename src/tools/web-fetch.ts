@@ -66,7 +66,7 @@ async function fetchAll(step: StepContext, urls: string[], expect: Args['expect'
   const allowed = await step.link.run.allowFetches(step.link.claim, urls.length);
   let room = MOST_CHARACTERS;
   const fetched = await pLimit(AT_ONCE).map(urls, async (url, at): Promise<Fetched> => {
-    if (at >= allowed) return { url, problem: failureOf(url, 'the run has met its limit on fetches.') };
+    if (at >= allowed) return { url, problem: `${url} was not fetched: the run has met its limit on fetches.` };
     const one = room < 0 ? undefined : await fetchOne(step, url, expect);
     if (one?.value !== undefined) room -= JSON.stringify(one.value).length;
     return one && room >= 0
