@@ -40,24 +40,32 @@ export async function awaitOutcome(session: Session, id: string, values: Values<
   return hasEnded(run.status) ? EXIT_CODES[run.status] : EXIT_CODES.partial;
 }
 
-/** Sets a run going with `begin`, which gives its id, and sees it through. Ctrl-C cancels it; a second one quits. */
-export async function conduct(session: Session, values: Options, begin: () => Promise<string>) {
+/** The first Ctrl-C calls `windDown`; a second one quits. */
+export function onInterrupt(windDown: () => void) {
   let interruptedAt: number | undefined;
-  function interrupt() {
-    if (interruptedAt === undefined) begun.then(session.client.cancel).catch((error) => tell(messageOf(error)));
+  process.on('SIGINT', () => {
+    if (interruptedAt === undefined) windDown();
     interruptedAt ??= Date.now();
     if (Date.now() - interruptedAt > ECHO) process.exit(INTERRUPTED);
-  }
-  process.on('SIGINT', interrupt);
+  });
+}
+
+/** Sets a run going with `begin`, which gives its id, and sees it through. Ctrl-C cancels it. */
+export async function conduct(session: Session, values: Options, begin: () => Promise<string>) {
+  let interrupted = false;
+  onInterrupt(() => {
+    interrupted = true;
+    begun.then(session.client.cancel).catch((error) => tell(messageOf(error)));
+  });
   const begun = begin();
   const id = await begun;
 
-  if (values.detach && interruptedAt === undefined) {
+  if (values.detach && !interrupted) {
     session.keep(id);
     if (values.json) printJson({ id });
     else print(id);
     return tell(`To wait for it: ${session.hint(`show ${id} --wait`)}`);
   }
   const code = await awaitOutcome(session, id, values);
-  return interruptedAt === undefined ? code : INTERRUPTED;
+  return interrupted ? INTERRUPTED : code;
 }

@@ -18,7 +18,7 @@ const isBundled = (name: string) => BUNDLED_EXTENSIONS.some((extension) => name.
 
 const isTooLarge = (path: string) => statSync(path).size > LARGEST_FILE;
 
-function readText(path: string): string {
+export function readText(path: string): string {
   if (isTooLarge(path)) throw new Fault(`${path} is over 4 MB. Move it out of the agents folder.`, 'too_large');
   const bytes = readFileSync(path);
   return new TextDecoder(sniffEncoding(bytes, { xml: true, defaultEncoding: 'UTF-8' })).decode(bytes);

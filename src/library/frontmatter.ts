@@ -54,20 +54,26 @@ export function readFrontmatter(text: string): Frontmatter {
 }
 
 /** YAML takes neither tabs nor no-break spaces where it wants a space. */
-const respaced = (line: string) =>
+export const respaced = (line: string) =>
   line.replace(/^\s+|^[\w-]+:\s/, (start) => start.replaceAll('\t', '  ').replaceAll(/\s/g, ' '));
 
-function parseYaml(yaml: string): Pick<Frontmatter, 'data' | 'lineOf' | 'failure'> {
+/** `adjust` may change the document before it becomes data. */
+export function parseYaml(
+  yaml: string,
+  adjust?: (document: Document) => void,
+  what = 'The frontmatter',
+): Pick<Frontmatter, 'data' | 'lineOf' | 'failure'> {
   const lineCounter = new LineCounter();
   const document = parseDocument(yaml, { lineCounter, prettyErrors: false, merge: true, logLevel: 'error' });
   const lineOf = (path: Path) => lineCounter.linePos(offsetOf(document, path)).line;
   const failed = (offset: number, cause: string) => {
     const { line } = lineCounter.linePos(offset);
     const remedy = 'Write "key: value", indent with spaces, and quote a value that holds ": " or "{{".';
-    return { data: {}, lineOf, failure: { line, message: `The frontmatter is not valid YAML: ${cause}. ${remedy}` } };
+    return { data: {}, lineOf, failure: { line, message: `${what} is not valid YAML: ${cause}. ${remedy}` } };
   };
   const [error] = document.errors;
   if (error) return failed(error.pos[0], error.message);
+  adjust?.(document);
   try {
     // The round trip refuses an alias that contains itself.
     const data: unknown = JSON.parse(JSON.stringify(document.toJS() ?? {}));

@@ -1,5 +1,5 @@
 import { readAgent } from './agent.ts';
-import { MAIN, MAIN_AGENT, STOCK_AGENTS } from './built-in.ts';
+import { GRADER, MAIN, MAIN_AGENT, STOCK_AGENTS } from './built-in.ts';
 import type { Agent, Library, Unloaded } from './definition.ts';
 import { BUILT_IN_TOOLS } from './grants.ts';
 import { instructionFinder } from './instructions.ts';
@@ -108,6 +108,7 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     library.problems.push(...source.problems);
   }
 
+  builtIn.set(GRADER.name, GRADER);
   const main = builtIn.get(MAIN);
   if (main) builtIn.set(MAIN, withSoundReach(library, main));
   return library;
