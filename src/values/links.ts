@@ -103,6 +103,11 @@ export function notAmong(cited: string[], seen: Iterable<string>): string[] {
 }
 
 const MARK = ' (unverified)';
+
+/** A field that holds a link, apart from any mark after it. */
+export const apartFromMark = (text: string): [link: string, mark: string] =>
+  text.endsWith(MARK) ? [text.slice(0, -MARK.length), MARK] : [text, ''];
+
 const DEFINITION = /^ {0,3}\[([^[\]\n]+)\]:[ \t]*(\S+).*$/gm;
 const LABEL = /\[(?:\\.|[^[\]\\\n]|\[[^[\]\n]*\])*\]/.source;
 const TARGET = /\( *(?:\\.|[^\s()\\]|\([^\s()]*\))+(?: +(?:"[^"\n]*"|'[^'\n]*'))? *\)/.source;

@@ -9,6 +9,7 @@ import {
   oneLine,
   percentEncoded,
 } from './escape.ts';
+import { apartFromMark } from './links.ts';
 import { cleanMarkdown } from './markdown.ts';
 import type { Piece } from './pieces.ts';
 import { openFenceOf } from './prose.ts';
@@ -115,17 +116,19 @@ function fillInline(outline: string, places: RegExp, inTable: boolean, next: Nex
     if (code) return codeSpanOf(fillPlain(code, next), inTable);
     if (label !== undefined) {
       const text = fillInline(label, LABEL_PLACES, inTable, next);
-      const destination = destinationOf(fillUrl(url, next));
+      const [link, mark] = apartFromMark(fillUrl(url, next));
+      const destination = destinationOf(link);
       const hint = title
         ? ` "${fillPlain(title, next, (text) => escapeLabel(oneLine(text)).replaceAll('"', '\\"'))}"`
         : '';
-      return destination ? `[${text}](${destination}${hint})` : text;
+      return destination ? `[${text}](${destination}${hint})${mark}` : text;
     }
     if (bare) return escapeInline(fillUrl(bare, next));
     if (angled) {
       const text = fillUrl(angled, next);
-      const destination = destinationOf(text);
-      return destination ? `<${destination}>` : `&lt;${escapeInline(oneLine(text))}>`;
+      const [link, mark] = apartFromMark(text);
+      const destination = destinationOf(link);
+      return destination ? `<${destination}>${mark}` : `&lt;${escapeInline(oneLine(text))}>`;
     }
     const escape = places === LABEL_PLACES ? escapeLabel : escapeInline;
     return (

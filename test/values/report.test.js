@@ -166,3 +166,9 @@ test('reportOf cleans text, and fences any other value', async () => {
     seeded,
   );
 });
+
+test("an unverified link's mark shows after the link, and is no part of its address", () => {
+  expect(renderReport('[A]({{ v }}) <{{ v }}>', { v: 'https://z.example/a (unverified)' })).toBe(
+    '[A](https://z.example/a) (unverified) <https://z.example/a> (unverified)',
+  );
+});
