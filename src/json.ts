@@ -25,11 +25,15 @@ function nestsTooDeep(text: string): boolean {
   return depth > MAX_JSON_DEPTH;
 }
 
+/** A whole number that a double would round, such as a long id, keeps its digits as text. */
+const keepDigits = (_key: string, value: unknown, { source = '' }: { source?: string } = {}) =>
+  typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? source : value;
+
 /** Throws a Fault: `invalid` for text that is not JSON, `too_large` for nesting that would overflow a later walk. */
 export function parseJson(text: string): Json {
   if (nestsTooDeep(text)) throw new Fault(`the JSON is nested more than ${MAX_JSON_DEPTH} levels deep`, 'too_large');
   try {
-    return JSON.parse(text);
+    return JSON.parse(text, /[:,[]\s*-?\d{16}/.test(text) ? keepDigits : undefined);
   } catch (error) {
     throw new Fault(`the text is not valid JSON (${messageOf(error)})`);
   }

@@ -21,6 +21,7 @@ const edaha = useEdaha({
       ],
     },
     tagger: { tools: [], output: { tags: { ...list, items: { type: 'string' }, default: ['none'] } } },
+    first: { input: { urls: list }, steps: [fetchEach], body: '{{ items.first }}' },
     reader: { input: { urls: list }, steps: [fetchEach], body: '{{ items.size }} items' },
   },
 });
@@ -62,6 +63,13 @@ test('an error page among feeds is a feed that is down', async () => {
   const { run, report } = await edaha.run('reader', { input: { urls } });
   expect(run.status).toBe('partial');
   expect(report).toMatch(/^1 items.*b\.example.*not a feed/s);
+});
+
+test('a long id in fetched JSON keeps its digits', async () => {
+  edaha.web({ '*': () => new Response('[1234567890123456789]') });
+  expect((await edaha.run('first', { input: { urls: ['https://a.example/ids'] } })).report).toBe(
+    '1234567890123456789\n',
+  );
 });
 
 test('a list too large for one result keeps what fits', async () => {
