@@ -41,14 +41,16 @@ function literalsOf({ args }: CallView): string[] {
   });
 }
 
+/** Hiragana and punctuation are mostly grammar, which any two sentences share, so they count as Latin letters do. */
+const weightOf = (character: string) => (/[\p{sc=Hiragana}\p{P}]/u.test(character) ? 1 : Buffer.byteLength(character));
+
 function* stretchesOf(literal: string): Generator<string> {
   if (literal.length >= SHORTEST_COPY) yield literal;
   yield* literal.match(/\S*\d{3}\S*/g) ?? [];
   const characters = Array.from(literal);
   for (let from = 0, to = 0, bytes = 0; to < characters.length;) {
-    bytes += Buffer.byteLength(characters[to++]!);
-    for (; bytes >= COPIED_BYTES; bytes -= Buffer.byteLength(characters[from++]!))
-      yield characters.slice(from, to).join('');
+    bytes += weightOf(characters[to++]!);
+    for (; bytes >= COPIED_BYTES; bytes -= weightOf(characters[from++]!)) yield characters.slice(from, to).join('');
   }
 }
 
