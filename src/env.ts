@@ -1,8 +1,10 @@
 import type { Backoff } from './dispatch/backoff.ts';
 import type { Group } from './dispatch/queue.ts';
 import type { Runner } from './dispatch/runner.ts';
+import type { Seen } from './reuse/seen.ts';
 import type { Catalog } from './run/catalog.ts';
 import type { Run } from './run/run.ts';
+import type { Timetable } from './schedules/timetable.ts';
 import type { Step } from './step/invocation.ts';
 
 export interface Env {
@@ -12,6 +14,8 @@ export interface Env {
   RUNNER: DurableObjectNamespace<Runner>;
   CATALOG: DurableObjectNamespace<Catalog>;
   BACKOFF: DurableObjectNamespace<Backoff>;
+  TIMETABLE: DurableObjectNamespace<Timetable>;
+  SEEN: DurableObjectNamespace<Seen>;
   /** Locally, the network that `WebFetch` may reach. A deployed Worker's own `fetch` reaches public hosts only. */
   WEB?: Fetcher;
 

@@ -3,6 +3,7 @@ import { consume, type Group } from './dispatch/queue.ts';
 import type { Env } from './env.ts';
 import { createApp } from './http/app.ts';
 import { supplyTools } from './run/deployed.ts';
+import { onMinute } from './schedules/trigger.ts';
 import type { UserTool } from './tools/define.ts';
 
 export { defineTool, type ToolContext, type UserTool } from './tools/define.ts';
@@ -10,5 +11,5 @@ export { defineTool, type ToolContext, type UserTool } from './tools/define.ts';
 /** A Worker's handlers. Its agents may name these tools. */
 export function edaha({ tools = [] }: { tools?: UserTool[] } = {}): ExportedHandler<Env, Group> {
   supplyTools(tools);
-  return { fetch: createApp().fetch, queue: consume };
+  return { fetch: createApp().fetch, queue: consume, scheduled: onMinute };
 }

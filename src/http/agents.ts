@@ -1,7 +1,10 @@
+import { z } from '@hono/zod-openapi';
 import { Listing, listingOf } from '../library/listing.ts';
 import { deployed } from '../run/deployed.ts';
+import { latestReport } from '../run/read-report.ts';
+import { timetableOf } from '../schedules/timetable.ts';
 import type { App } from './app.ts';
-import { replies } from './schemas.ts';
+import { MARKDOWN, MARKDOWN_HEADERS, replies } from './schemas.ts';
 
 export function agentRoutes(app: App): void {
   app.openapi(
@@ -11,6 +14,20 @@ export function agentRoutes(app: App): void {
       summary: 'List the agents and skills, and what `check` finds in them',
       responses: replies('Agents, skills and problems', { schema: Listing }),
     },
-    (c) => c.json(listingOf(deployed(c.env).library)),
+    async (c) => c.json(listingOf(deployed(c.env).library, await timetableOf(c.env).states())),
+  );
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/agents/{name}/report',
+      summary: "The report of a root's newest run that ended done or partial",
+      request: { params: z.object({ name: z.string() }) },
+      responses: replies("Markdown. Content-Location has the address of that run's report", MARKDOWN),
+    },
+    async (c) => {
+      const { id, report } = await latestReport(c.env, c.req.valid('param').name);
+      return c.body(report.body, 200, { ...MARKDOWN_HEADERS, 'content-location': `/runs/${id}/report` });
+    },
   );
 }

@@ -7,7 +7,7 @@ import { readReport } from '../run/read-report.ts';
 import { runNamed } from '../run/run.ts';
 import { NodeDetail, RunSummary, RunUpdate, RunView } from '../tree/view-schemas.ts';
 import type { App } from './app.ts';
-import { Flag, MARKDOWN, replies, RunId, runOf } from './schemas.ts';
+import { Flag, MARKDOWN, MARKDOWN_HEADERS, replies, RunId, runOf } from './schemas.ts';
 
 const LONGEST_WAIT_SECONDS = 60;
 const QUIET_MS = 15_000;
@@ -65,10 +65,7 @@ export function readingRoutes(app: App): void {
     },
     async (c) => {
       const report = await readReport(c.env, await runOf(c).summary());
-      return c.body(report.body, 200, {
-        'content-type': 'text/markdown; charset=utf-8',
-        'x-content-type-options': 'nosniff',
-      });
+      return c.body(report.body, 200, MARKDOWN_HEADERS);
     },
   );
 

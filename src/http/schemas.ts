@@ -30,5 +30,6 @@ export function replies(description: string, { status = 200, schema, type = 'app
 }
 
 export const MARKDOWN = { type: 'text/markdown', schema: z.string() };
+export const MARKDOWN_HEADERS = { 'content-type': 'text/markdown; charset=utf-8', 'x-content-type-options': 'nosniff' };
 
 export const runOf = (c: Context<{ Bindings: Env }>) => runWithId(c.env, c.req.param('id') ?? '');

@@ -1,9 +1,16 @@
 import * as z from 'zod';
 import { hashOf } from '../hash.ts';
+import { schedulesOf, ScheduleView, type Standing } from '../schedules/view.ts';
 import type { Fields, Library } from './definition.ts';
 import { Limits } from './schemas.ts';
 
-const Entry = z.object({ name: z.string(), description: z.string(), file: z.string(), team: z.string() });
+const Entry = z.object({
+  name: z.string(),
+  description: z.string(),
+  file: z.string(),
+  team: z.string(),
+  schedule: z.array(ScheduleView),
+});
 const Inputs = z.record(z.string(), z.unknown()).describe('A JSON Schema for each input') as z.ZodType<Fields>;
 
 /** A library as people see it: no prompts, and nothing about MCP servers. */
@@ -20,11 +27,15 @@ export const Listing = z.object({
 
 export type Listing = z.infer<typeof Listing>;
 
-export const listingOf = ({ agents, skills, problems }: Library): Listing => ({
-  agents: [...agents.values()].map(({ name, description, file, team, model, tools, input, limits, steps }) => {
-    return { name, description, file, team, model, tools, input, limits, steps: Boolean(steps) };
+export const listingOf = ({ agents, skills, problems }: Library, standings?: Map<string, Standing>): Listing => ({
+  agents: [...agents.values()].map((agent) => {
+    const { name, description, file, team, model, tools, input, limits, steps } = agent;
+    const schedule = schedulesOf(agent, standings);
+    return { name, description, file, team, model, tools, input, limits, steps: Boolean(steps), schedule };
   }),
-  skills: [...skills.values()].map(({ name, description, file, team }) => ({ name, description, file, team })),
+  skills: [...skills.values()].map(({ name, description, file, team, definition }) => {
+    return { name, description, file, team, schedule: schedulesOf(definition, standings) };
+  }),
   problems,
   digest: hashOf(JSON.stringify([...agents.values(), ...skills.values()])),
 });

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import { pause } from '../client/http.ts';
 import { Fault, isFault, messageOf } from '../errors.ts';
 import { changeFor, describeLoaded, type Loaded } from './admission.ts';
+import { eachMinute } from './clock.ts';
 import { converse, type GuestMessage, type HostMessage, type Role, type Setup } from './protocol.ts';
 import { type Server, startServer, withDigest } from './server.ts';
 
@@ -32,6 +33,13 @@ export function openHouse(state: string) {
     console.error(text);
     for (const guest of admitted()) guest.send({ type: 'log', text });
   }
+
+  /** Schedules fire only while `dev` is here: a one-off command must start nothing that it was not asked to. */
+  function tick() {
+    const fire = () => (admitted().some(({ role }) => role === 'dev') ? server?.tick() : undefined);
+    inTurn(fire).catch((error: unknown) => log(messageOf(error)));
+  }
+  eachMinute(tick);
 
   /** When the new setup does not start, as on a taken port, the old one comes back for those who were using it. */
   async function load(setup: Loaded) {
@@ -82,7 +90,7 @@ export function openHouse(state: string) {
         guest.role = role;
         return guest.send(ready(server!));
       });
-      if (!wait) return;
+      if (!wait) return role === 'dev' ? tick() : undefined;
       if (wait !== told) guest.send({ type: 'notice', text: (told = wait) });
       await pause(250);
     }

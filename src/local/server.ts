@@ -4,6 +4,7 @@ import { createClient } from '../client/index.ts';
 import { isFault } from '../errors.ts';
 import { hasEnded } from '../tree/views.ts';
 import type { Loaded } from './admission.ts';
+import { fireTrigger } from './clock.ts';
 import { startLocal } from './index.ts';
 import { readModules } from './modules.ts';
 import { folderFile, type Setup } from './protocol.ts';
@@ -36,6 +37,7 @@ export async function startServer(state: string, setup: Loaded, log: (line: stri
     url,
     token,
     loaded: { ...setup, port: Number(new URL(url).port), vars: { ...setup.vars, EDAHA_TOKEN: token } } as Loaded,
+    tick: () => fireTrigger(local.miniflare, Date.now()),
     activeRuns: () => client.runs({ active: true }),
     /** Asks each run itself, as the list of runs can lag behind. */
     async unfinished(ids: string[]) {

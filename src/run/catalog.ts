@@ -17,6 +17,11 @@ const MIGRATIONS: Migrations = [
       CREATE INDEX runs_by_agent ON runs (agent, place);
       CREATE INDEX active_runs ON runs (place) WHERE active = 1;
     `),
+  (sql) =>
+    sql.exec(`
+      CREATE TABLE reports (id TEXT PRIMARY KEY, agent TEXT NOT NULL, place TEXT NOT NULL, round INTEGER NOT NULL);
+      CREATE INDEX reports_by_agent ON reports (agent, place);
+    `),
 ];
 
 export interface RunQuery {
@@ -48,10 +53,19 @@ export class Catalog extends DurableObject<Env> {
       revision,
       JSON.stringify(run),
     );
+    if (run.trial || (run.status !== 'done' && run.status !== 'partial')) return;
+    this.#sql.exec('INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?)', run.id, run.agent, placeOf(run), run.round);
   }
 
   remove(id: string): void {
     this.#sql.exec('DELETE FROM runs WHERE id = ?', id);
+    this.#sql.exec('DELETE FROM reports WHERE id = ?', id);
+  }
+
+  /** A root's newest reports. There are several, as the first may be being written or deleted. */
+  latestReports(agent: string): { id: string; round: number }[] {
+    const query = 'SELECT id, round FROM reports WHERE agent = ? ORDER BY place DESC LIMIT 20';
+    return this.#sql.exec<{ id: string; round: number }>(query, agent).toArray();
   }
 
   list({ limit, cursor, agent, active }: RunQuery): { runs: RunSummary[]; cursor: string | null } {

@@ -1,4 +1,5 @@
 import type { Env } from '../env.ts';
+import { markSeen } from '../reuse/seen.ts';
 import type { Ending } from '../step/entries.ts';
 import { type Node, ROOT, type Tree } from '../tree/state.ts';
 import { listRun } from './catalog.ts';
@@ -32,6 +33,7 @@ export async function publish(env: Env, store: Store, tree: Tree, endedAt: numbe
   const endingOf = (node: Node) => unpack<Ending>(env.BUCKET, store.entry(node.id, 'ending')!);
   const root = tree.nodes.get(ROOT)!;
   const result = root.status === 'done' ? await endingOf(root) : await salvage(tree, endingOf);
+  if (!Array.isArray(result)) await markSeen(env, run, result.sightings);
   const ended = { ...tree, run: { ...run, endedAt, revision: run.revision + 1 } };
   await Promise.all([env.BUCKET.put(reportKey(run.id, run.round), writeReport(run, result)), listRun(env, ended)]);
 }

@@ -35,6 +35,8 @@ const FILE_USERS = [...WORKSPACE_TOOLS, 'Bash', 'Agent'];
 
 const mayUseFiles = ({ steps, tools }: Agent) => !steps && tools.some((tool) => FILE_USERS.includes(tool));
 
+export const runIdOf = (key: string): string => hashOf(key);
+
 /** Starts a run and gives its id. Requests with the same key are one run. */
 export async function startRun(env: Env, request: RunRequest, key: string = crypto.randomUUID()): Promise<string> {
   const { agent: name = 'main', prompt = '', input = {}, fold = [] } = request;
@@ -48,7 +50,7 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
   const limits = { ...DEFAULT_LIMITS, ...agent.limits, ...request.limits };
   // The main conversation and a skill run from it stand above the agents.
   const depth = world.library.agents.has(name) ? 1 : 0;
-  const id = hashOf(key);
+  const id = runIdOf(key);
   const start = {
     id,
     prompt: headOf(prompt, 200),

@@ -12,6 +12,7 @@ import { listFiles } from '../workspace/read.ts';
 import type { StepContext } from './context.ts';
 import { openGaps } from './gaps.ts';
 import { seenLinks } from './seen.ts';
+import { sightingsOf } from './sightings.ts';
 
 /** How a step ends, with anything that it has to add to the node's receipt. */
 export type Conclusion = Outcome & { receipt?: Partial<Receipt> };
@@ -82,7 +83,7 @@ export function conclude({ journal, frame }: StepContext, given: Json, verdict: 
         .flatMap(({ texts }) => texts),
     ),
   ].slice(0, GAPS_KEPT);
-  journal.put('ending', { answer, gaps });
+  journal.put('ending', { answer, gaps, sightings: sightingsOf(journal) });
   const missing = gaps.length > 1 ? `${gaps[0]} (and ${gaps.length - 1} more)` : gaps[0];
   const unverifiedLinks = [...new Set([...unseen, ...verdict.unseenInFiles])];
   return { kind: 'done', summary: headOf(answer, SUMMARY_LENGTH), missing, receipt: { unverifiedLinks } };

@@ -3,6 +3,7 @@ import { isObject, type Json } from '../json.ts';
 import { ROOT } from '../tree/state.ts';
 import { parseAnswer } from '../values/fields.ts';
 import { conclude, type Conclusion, judge, problemsOf } from './answer.ts';
+import { keepAnswer, recallTurn } from './cache.ts';
 import { type Call, isBackground, numbered } from './call.ts';
 import { runCalls } from './calls.ts';
 import type { StepContext } from './context.ts';
@@ -73,7 +74,9 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const thisRound = turns.filter(({ round }) => round === job.round);
   const mayRepair = !thisRound.some(({ repair }) => repair) && thisRound.length < step.frame.agent.maxTurns;
   if (problems.length && mayRepair) return { ...next, ask: [textBlock(repairMessage(problems))], repair: true };
-  return conclude(step, answered.answer, verdict);
+  const conclusion = conclude(step, answered.answer, verdict);
+  await keepAnswer(step, conclusion);
+  return conclusion;
 }
 
 export async function driveByModel(step: StepContext): Promise<Conclusion> {
@@ -88,7 +91,8 @@ export async function driveByModel(step: StepContext): Promise<Conclusion> {
     return { kind: 'failed', error, metLimit: true, receipt: { notes: ['cut short by maxTurns'] } };
   }
   const results = await toolResults(step, callsIn(turns).at(-1) ?? []);
-  const setback = await takeTurn(step, { ...before, ask: [...results, ...before.ask] });
+  const next = { ...before, ask: [...results, ...before.ask] };
+  const setback = (await recallTurn(step, next)) ? undefined : await takeTurn(step, next);
   if (setback) return setback;
 
   // A reply is stored before its tools run, so that no crash can pay for it twice.

@@ -36,6 +36,8 @@ export function childFor(world: Deployed, agent: Agent, task: Task, choices: Cho
   if (agent.steps) return { ...named, model: null };
   const model = [choices.model, agent.model, choices.parentModel].find((name) => name && name !== 'inherit');
   const price = modelFor(models, model ?? ROOT_MODEL);
+  // It asks for money only once it has missed the cache.
+  if (agent.cache) return { ...named, model: price.id };
   const told = briefed(library, agent, task, ANY_RUN, choices.isRoot);
   const ask = [{ type: 'text' as const, text: openingMessage(agent, told) }];
   return { ...named, model: price.id, quote: quoteOf(frameFor(world, agent, choices).frame, price, { ask }) };

@@ -13,6 +13,7 @@ import { basisOf } from './gaps.ts';
 export interface Order extends Pick<Choices, 'label' | 'model'> {
   agent: Agent;
   task: Task;
+  lane?: string | undefined;
 }
 
 export interface ChildEnding extends Partial<Ending> {
@@ -36,7 +37,12 @@ function start({ step, id: call }: CallContext, orders: Order[]): void {
     repeats.set(key, (repeats.get(key) ?? 0) + 1);
     const id = hashOf(`${job.node} ${call} ${key} ${repeats.get(key)}`);
     return {
-      child: { id, basis, ...childFor(step, order.agent, order.task, { ...order, ...place }) },
+      child: {
+        id,
+        basis,
+        lane: order.lane ?? job.lane,
+        ...childFor(step, order.agent, order.task, { ...order, ...place }),
+      },
       data: JSON.stringify(order.task),
     };
   });

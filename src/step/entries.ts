@@ -2,6 +2,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Json } from '../json.ts';
 import type { Task } from '../library/definition.ts';
+import type { Sightings } from '../reuse/sightings.ts';
 import type { Answer } from '../tree/control.ts';
 
 /** One exchange with the model. A history is its turns, word for word. */
@@ -19,12 +20,16 @@ export interface Turn {
   repair?: true;
   /** The background calls whose results `ask` holds. */
   delivered?: string[];
+  /** No model was called: the reply is an earlier one to the same request. */
+  cached?: true;
 }
 
 /** Something that should be in the answer and is not. A later success with the same key mends it. */
 export interface Gap {
   key: string;
   text: string;
+  /** For a failed child, the keys of the items that it was given. */
+  items?: string[];
 }
 
 /** What a tool call came to. */
@@ -51,6 +56,7 @@ export interface Result {
   wrote?: string | undefined;
   /** The links that count as seen, where the value may hold some that the node wrote itself. */
   links?: string[];
+  sightings?: Sightings | undefined;
   /** The files in which it wrote links that the node had not seen. */
   unseenIn?: string[];
 }
@@ -58,6 +64,7 @@ export interface Result {
 export interface Ending {
   answer: Json;
   gaps: string[];
+  sightings?: Sightings | undefined;
 }
 
 /** A call's id is `TURN.POSITION`. */

@@ -20,6 +20,7 @@ export function receiptOf(journal: Journal, frame: Frame, model: string | null, 
     unverifiedLinks: found.unverifiedLinks?.slice(0, LISTED) ?? [],
     notes: [
       ...frame.notes,
+      ...(turns.at(-1)?.cached ? ['answered from the cache'] : []),
       ...Array.from(fallbacks, (used) => `${model} was overloaded, so ${used} answered`),
       ...(found.notes ?? []),
     ],

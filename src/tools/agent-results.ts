@@ -2,6 +2,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import type { Agent } from '../library/definition.ts';
+import { keysGiven } from '../reuse/lanes.ts';
+import { together } from '../reuse/sightings.ts';
 import type { CallContext, Produced } from '../step/call.ts';
 import type { ChildEnding, Order } from '../step/children.ts';
 import type { Gap } from '../step/entries.ts';
@@ -30,10 +32,15 @@ function errorOf({ refused, ending }: Attempt): string | undefined {
   return ending.status === 'done' ? undefined : (ending.error ?? 'It was stopped.');
 }
 
-function gapsOf(agent: Agent, { key, order, ending }: Attempt, error: string | undefined): Gap[] {
+function gapsOf(
+  call: CallContext,
+  agent: Agent,
+  { key, item, order, ending }: Attempt,
+  error: string | undefined,
+): Gap[] {
   if (error === undefined) return (ending?.gaps ?? []).map((text) => ({ key, text }));
   const label = headOf(order?.label ?? order?.task.prompt ?? '', 60);
-  return [{ key, text: `${agent.name}${label && ` (${label})`} failed: ${error}` }];
+  return [{ key, text: `${agent.name}${label && ` (${label})`} failed: ${error}`, items: keysGiven(call, item) }];
 }
 
 async function noteOn(call: CallContext, attempts: Attempt[], counts: string): Promise<string> {
@@ -51,10 +58,11 @@ async function noteOn(call: CallContext, attempts: Attempt[], counts: string): P
 
 export async function gatherOne(call: CallContext, agent: Agent, attempt: Attempt): Promise<Produced> {
   const error = errorOf(attempt);
-  const gaps = gapsOf(agent, { ...attempt, key: gapKeyOf(call, attempt) }, error);
+  const gaps = gapsOf(call, agent, { ...attempt, key: gapKeyOf(call, attempt) }, error);
   const about = { note: await noteOn(call, [attempt], ''), ...(gaps.length > 0 && { gaps }) };
   if (error !== undefined) return { ...about, error: gaps[0]!.text };
-  return { ...about, value: attempt.ending?.answer ?? null, mends: gapsMendedBy(call, [attempt]) };
+  const { answer = null, sightings } = attempt.ending ?? {};
+  return { ...about, value: answer, mends: gapsMendedBy(call, [attempt]), sightings };
 }
 
 /** The item's own fields, without what an earlier `each` added about another child. */
@@ -88,7 +96,7 @@ function rowOf(attempt: Attempt): { row: JsonObject; error?: string } {
 
 export async function gatherMany(call: CallContext, agent: Agent, attempts: Attempt[]): Promise<Produced> {
   const rows = attempts.map((attempt) => ({ attempt, ...rowOf(attempt) }));
-  const gaps = rows.flatMap(({ attempt, error }) => gapsOf(agent, attempt, error));
+  const gaps = rows.flatMap(({ attempt, error }) => gapsOf(call, agent, attempt, error));
   const errors = rows.flatMap(({ error }) => error ?? []);
   const counts = `${rows.length - errors.length} of ${rows.length} done${errors.length ? ` (first error: ${headOf(errors[0]!, 300)})` : ''}; `;
   const about = { note: await noteOn(call, attempts, counts), ...(gaps.length > 0 && { gaps }) };
@@ -96,5 +104,6 @@ export async function gatherMany(call: CallContext, agent: Agent, attempts: Atte
     return { ...about, error: `Every ${agent.name} failed: ${headOf([...new Set(errors)].join(' '), 1500)}` };
   }
   const done = rows.flatMap(({ attempt, error }) => (error === undefined ? [attempt] : []));
-  return { ...about, value: rows.map(({ row }) => row), mends: gapsMendedBy(call, done) };
+  const sightings = together(done.map(({ ending }) => ending?.sightings));
+  return { ...about, value: rows.map(({ row }) => row), mends: gapsMendedBy(call, done), sightings };
 }

@@ -4,6 +4,7 @@ import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Agent, Library } from '../library/definition.ts';
 import { suggestion } from '../library/nearest.ts';
 import { childNamed, definitionOf } from '../library/reach.ts';
+import { lanesBelow } from '../reuse/lanes.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
 import { keyOf, type Order, runChildren } from '../step/children.ts';
 import { describeFields, fillInput, inputFromItem } from '../values/fields.ts';
@@ -61,9 +62,10 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
   const agent = childOf(call, args.subagent_type);
   const untouched = new Set<string>();
   const items = args.each === undefined ? undefined : itemsOf(args.each, call.scope);
-  const attempts = (items ?? [undefined]).map((item): Attempt => {
+  const lanes = lanesBelow(call, args.input, items);
+  const attempts = (items ?? [undefined]).map((item, at): Attempt => {
     try {
-      const order = orderFor(agent, args, call, untouched, item);
+      const order = { ...orderFor(agent, args, call, untouched, item), lane: lanes[at] };
       return { item, order, key: keyOf(order) };
     } catch (error) {
       if (!isFault(error) || !items) throw error;

@@ -1,5 +1,9 @@
-import type { JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
+import { keysAmong } from '../reuse/identity.ts';
+import { laneOf } from '../reuse/lanes.ts';
+import { seenBy } from '../reuse/seen.ts';
+import { together, type Sighting } from '../reuse/sightings.ts';
 import type { Tool } from '../step/call.ts';
 import { resolve } from '../values/names.ts';
 import { select } from '../values/select.ts';
@@ -8,9 +12,18 @@ export const selectTool: Tool<ArgumentsOf<'Select'>> = {
   description: 'Makes one list from stored lists. Options apply in the order given here.',
   schema: CALLS.Select,
   names: ['from'],
-  async run({ from, match = [], where, ...options }, { scope }) {
-    const lists = [from].flat().map((name) => resolve(name, scope));
+  async run({ from, match = [], where, ...options }, call) {
+    const { env, job } = call.step;
+    let reached: Sighting[] = [];
+    const dropSeen = async (items: Json[]) => {
+      const lane = laneOf(call);
+      reached = keysAmong(items).map((keys) => [lane, ...keys]);
+      const areNew = await seenBy(env, job.root).areNew(reached, job.run);
+      return items.filter((_, at) => areNew[at]);
+    };
+    const lists = [from].flat().map((name) => resolve(name, call.scope));
     const chosen = { ...options, match: [match].flat(), where: where as JsonObject | undefined };
-    return { value: await select(lists, chosen, { now: Date.now() }) };
+    const value = await select(lists, chosen, { now: Date.now(), dropSeen });
+    return { value, sightings: together([{ reached, failed: [] }]) };
   },
 };

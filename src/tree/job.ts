@@ -17,6 +17,7 @@ export interface Job extends Claim {
   hasJournal: boolean;
   rewind: boolean;
   basis: string;
+  lane: string;
   outdated: boolean;
   /** The models to pass over if there is a fallback, the one most worth another try first. */
   overloaded: string[];
@@ -38,6 +39,7 @@ export const jobFor = (tree: Tree, node: Node, task: Packed): Job => ({
   hasJournal: node.claim > 1,
   rewind: node.rewind,
   basis: node.basis,
+  lane: node.lane,
   outdated: node.outdated,
   overloaded: overloadedModels(tree),
   hold: node.hold,

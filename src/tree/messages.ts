@@ -34,6 +34,8 @@ export interface Child {
   quote?: Quote;
   /** Stands for what was missing from the work before it, and so perhaps from the files. */
   basis?: string;
+  /** Stands for its place in the tree, from run to run. */
+  lane?: string;
 }
 
 /** Applied in order. `data` goes into the node's journal under `key`, or for a child under `task`. */

@@ -68,6 +68,7 @@ export function addNode(
     hasHistory: false,
     rewind: false,
     basis: child.basis ?? '',
+    lane: child.lane ?? '',
     readFiles: false,
     outdated: false,
     incomplete: false,

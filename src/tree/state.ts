@@ -15,6 +15,9 @@ export interface RunOptions {
   fold: string[];
 }
 
+/** Whether a run takes part in `cache`, and marks items as seen. */
+export const mayBeReused = ({ rehearsal, trial }: RunOptions): boolean => !rehearsal && !trial;
+
 export interface RunState {
   id: string;
   agent: string;
@@ -56,6 +59,7 @@ export interface Node extends NodeView {
   rewind: boolean;
   /** As in `Child`. */
   basis: string;
+  lane: string;
   /** It, or a node below it, has read the workspace. */
   readFiles: boolean;
   /** It was reopened on another basis, so what it read must be taken back too. */

@@ -154,6 +154,28 @@ describe('japan-news', () => {
   });
 });
 
+describe('japan-news, run again', () => {
+  const edaha = useEdaha({ agents, script: translate, web: samples });
+
+  test('pays for nothing over unchanged feeds, and for three new articles three times', async () => {
+    const first = await edaha.run('japan-news');
+    const second = await edaha.run('japan-news');
+    expect([first.run.usage.calls, second.run.usage.calls]).toEqual([17, 0]);
+    expect(second.report).toBe(first.report);
+
+    const added = ['Tokyo1', 'Tokyo2', 'Tokyo3'].map((title) => article(title, { published: '2099-01-01' }));
+    const items = /<item>.*<\/item>/.exec(await rss(added)().text())[0];
+    const feed = (await samples[BBC]().text()).replace('<item>', `${items}<item>`);
+    edaha.web({ ...samples, [BBC]: () => new Response(feed) });
+    const { report } = await edaha.run('japan-news');
+
+    const paidFor = edaha.model.requests.slice(17).map(({ prompt }) => titleIn(prompt));
+    expect(paidFor.toSorted()).toEqual(['Tokyo1', 'Tokyo2', 'Tokyo3']);
+    expect(rowsOf(report)).toHaveLength(17);
+    expect(report).toContain('訳 Tokyo3');
+  });
+});
+
 describe('japan-news with feeds down that it has never read', () => {
   const edaha = useEdaha({ agents, script: translate, web: { ...samples, [BBC]: 503, [ALL_AFRICA]: 404 } });
 

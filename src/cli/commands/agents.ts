@@ -5,6 +5,7 @@ import { errorsAmong, libraryIn } from '../definitions.ts';
 import { JSON_OUTPUT, PLACE } from '../options.ts';
 import { count, oneLine, print, printJson, tell } from '../output.ts';
 import { deploymentOf } from '../place.ts';
+import { describeSchedules } from '../schedules.ts';
 import { agentsFolder } from '../settings.ts';
 import { clip, table, widthOf } from '../table.ts';
 
@@ -12,7 +13,7 @@ const LONGEST_DESCRIPTION = 160;
 
 export default defineCommand({
   usage: '',
-  about: 'Lists the agents, and the skills as /name, that `edaha run` takes.',
+  about: 'Lists the agents, and the skills as /name, that `edaha run` takes, and when the scheduled ones run next.',
   options: { ...JSON_OUTPUT, agents: PLACE.agents, url: PLACE.url },
   async run(values) {
     const listing = values.url
@@ -26,6 +27,9 @@ export default defineCommand({
       ...listing.skills.map(({ name, team, description }) => [`/${name}`, team, description]),
     ].map((row) => row.map((cell) => clip(oneLine(cell), LONGEST_DESCRIPTION)));
     print(table(rows, { width: widthOf(process.stdout) }).join('\n'));
+    const schedules = describeSchedules(listing);
+    if (schedules.rows.length) print(`\n${table(schedules.rows, { width: widthOf(process.stdout) }).join('\n')}`);
+    for (const trouble of schedules.troubles) tell(trouble);
     const errors = errorsAmong(listing.problems).length;
     if (errors > 0) tell(`The files have ${count(errors, 'error')}, which \`edaha check\` shows.`);
   },

@@ -31,7 +31,7 @@ async function snapshotOf(folder: string) {
 
 export default defineCommand({
   usage: '',
-  about: `Serves the HTTP API on 127.0.0.1 until Ctrl-C, and picks up edited agent files. Runs are kept, and unfinished ones
+  about: `Serves the HTTP API on 127.0.0.1 until Ctrl-C, fires schedules, and picks up edited agent files. Runs are kept, and unfinished ones
 go on at the next start. Other edaha commands on the same state use this server.
 The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
   options: { port: { type: 'string', value: 'N', help: `Default: ${DEFAULT_PORT}; 0 takes any free port` }, ...LOCAL },

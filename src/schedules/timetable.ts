@@ -1,0 +1,89 @@
+import { DurableObject } from 'cloudflare:workers';
+import pLimit from 'p-limit';
+import type { Env } from '../env.ts';
+import { isFault, messageOf } from '../errors.ts';
+import { deployed } from '../run/deployed.ts';
+import { migrate, type Migrations } from '../run/migrations.ts';
+import { runNamed } from '../run/run.ts';
+import { runIdOf, startRun } from '../run/start.ts';
+import { dutiesOf, type Duty } from './duties.ts';
+import { reckon, type Upcoming } from './rule.ts';
+import type { Standing } from './view.ts';
+
+const MIGRATIONS: Migrations = [(sql) => sql.exec('CREATE TABLE duties (id TEXT PRIMARY KEY, state TEXT NOT NULL)')];
+
+interface State extends Standing {
+  upcoming: Upcoming;
+  /** Stored before the run is started, so that no crash leaves a run going that the next one would overlap. */
+  attempted: string | null;
+}
+
+const FRESH: State = { upcoming: {}, attempted: null, lastRun: null, overdue: null };
+
+async function isGoing(env: Env, id: string): Promise<boolean> {
+  try {
+    return (await runNamed(env, id).summary()).endedAt === null;
+  } catch (error) {
+    if (isFault(error) && error.code === 'not_found') return false;
+    throw error;
+  }
+}
+
+/** Remembers which occurrences have had their run. */
+export class Timetable extends DurableObject<Env> {
+  readonly #inTurn = pLimit(1);
+
+  get #sql(): SqlStorage {
+    migrate(this.ctx.storage, MIGRATIONS);
+    return this.ctx.storage.sql;
+  }
+
+  /** Starts whatever is due. Ticks may be doubled, missed or out of order. */
+  tick(now: number): Promise<void> {
+    return this.#inTurn(async () => {
+      const duties = dutiesOf(deployed(this.env).library);
+      const states = this.states();
+      for (const id of states.keys()) if (!duties.has(id)) this.#sql.exec('DELETE FROM duties WHERE id = ?', id);
+      await Promise.all(Array.from(duties, ([id, duty]) => this.#attend(id, duty, states.get(id) ?? FRESH, now)));
+    });
+  }
+
+  states(): Map<string, State> {
+    const rows = this.#sql.exec<{ id: string; state: string }>('SELECT * FROM duties').toArray();
+    return new Map(rows.map(({ id, state }) => [id, JSON.parse(state) as State]));
+  }
+
+  async #attend(id: string, { agent, schedules }: Duty, known: State, now: number): Promise<void> {
+    const { due, before, after } = reckon(schedules, known.upcoming, now);
+    let state = known;
+    const note = (changes: Partial<State>) => this.#store(id, (state = { ...state, ...changes }));
+    note({ upcoming: before });
+    if (due === undefined) return note({ overdue: null });
+
+    const holdBack = (reason: string) => {
+      if (reason !== known.overdue?.reason) console.error(`The scheduled run of ${agent} has not started. ${reason}`);
+      note({ overdue: { since: Math.min(...Object.values(before)), reason } });
+    };
+    const key = `schedule ${id} ${due}`;
+    const { attempted } = known;
+    const { prompt, input } = schedules[0]!;
+    try {
+      if (attempted && attempted !== runIdOf(key) && (await isGoing(this.env, attempted))) {
+        return holdBack(`It waits for run ${attempted}, which is still going.`);
+      }
+      note({ attempted: runIdOf(key) });
+      const lastRun = await startRun(this.env, { agent, prompt, input }, key);
+      note({ upcoming: after, lastRun, overdue: null });
+    } catch (error) {
+      holdBack(messageOf(error));
+    }
+  }
+
+  #store(id: string, state: State): void {
+    const upsert = `INSERT INTO duties VALUES (?, ?)
+      ON CONFLICT (id) DO UPDATE SET state = excluded.state WHERE state != excluded.state`;
+    this.#sql.exec(upsert, id, JSON.stringify(state));
+  }
+}
+
+export const timetableOf = (env: Env) => env.TIMETABLE.getByName('schedules');
