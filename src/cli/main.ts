@@ -18,6 +18,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ default: 
   resume: ['Redo what a run left unfinished', () => import('./commands/resume.ts')],
   delete: ['Delete runs, with all that they stored', () => import('./commands/delete.ts')],
   pin: ["Write a run's calls as steps, in a draft", () => import('./commands/pin.ts')],
+  eval: ["Run a team's cases, and grade them", () => import('./commands/eval.ts')],
 };
 
 const HELP = `edaha runs trees of Claude sub-agents, written as Markdown files.
