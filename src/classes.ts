@@ -1,4 +1,6 @@
 // `edaha/classes`: what a Worker's entry must export besides its handlers.
+export { Inbox } from './chat/inbox.ts';
+export { Outbox } from './delivery/outbox.ts';
 export { Backoff } from './dispatch/backoff.ts';
 export { Runner } from './dispatch/runner.ts';
 export { Seen } from './reuse/seen.ts';

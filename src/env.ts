@@ -1,3 +1,6 @@
+import type { Inbox } from './chat/inbox.ts';
+import type { ChatSettings } from './chat/settings.ts';
+import type { Outbox } from './delivery/outbox.ts';
 import type { Backoff } from './dispatch/backoff.ts';
 import type { Group } from './dispatch/queue.ts';
 import type { Runner } from './dispatch/runner.ts';
@@ -7,13 +10,15 @@ import type { Run } from './run/run.ts';
 import type { Timetable } from './schedules/timetable.ts';
 import type { Step } from './step/invocation.ts';
 
-export interface Env {
+export interface Env extends ChatSettings {
   BUCKET: R2Bucket;
   STEPS: Queue<Group>;
   RUN: DurableObjectNamespace<Run>;
   RUNNER: DurableObjectNamespace<Runner>;
   CATALOG: DurableObjectNamespace<Catalog>;
   BACKOFF: DurableObjectNamespace<Backoff>;
+  INBOX: DurableObjectNamespace<Inbox>;
+  OUTBOX: DurableObjectNamespace<Outbox>;
   TIMETABLE: DurableObjectNamespace<Timetable>;
   SEEN: DurableObjectNamespace<Seen>;
   /** Locally, the network that `WebFetch` may reach. A deployed Worker's own `fetch` reaches public hosts only. */

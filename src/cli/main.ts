@@ -17,6 +17,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ default: 
   cancel: ['Stop a run', () => import('./commands/cancel.ts')],
   resume: ['Redo what a run left unfinished', () => import('./commands/resume.ts')],
   delete: ['Delete runs, with all that they stored', () => import('./commands/delete.ts')],
+  discord: ['Register the slash command with Discord', () => import('./commands/discord.ts')],
   pin: ["Write a run's calls as steps, in a draft", () => import('./commands/pin.ts')],
   eval: ["Run a team's cases, and grade them", () => import('./commands/eval.ts')],
 };

@@ -1,6 +1,7 @@
 import { Fault, messageOf } from '../errors.ts';
 import { type Ending, hasEnded, type RunView } from '../tree/views.ts';
 import type { Values } from './command.ts';
+import { afterFirstTries, describeDelivery } from './deliveries.ts';
 import { describeRun } from './live/frame.ts';
 import { watch } from './live/watch.ts';
 import type { DETACH, RESULT } from './options.ts';
@@ -29,12 +30,13 @@ export async function present({ client, hint }: Session, run: RunView, { out, js
 
   tell(`Run ${run.id} ${describeRun(run, Date.now())}`);
   if (run.reason) tell(run.reason);
+  for (const delivery of run.deliveries) tell(describeDelivery(delivery));
   if (hasEnded(run.status) && run.status !== 'done') tell(`To redo what is unfinished: ${hint(`resume ${run.id}`)}`);
 }
 
 export async function awaitOutcome(session: Session, id: string, values: Values<typeof RESULT>) {
   await watch(session, id);
-  const run = await session.client.run(id, { nodes: values.json ?? false });
+  const run = await afterFirstTries(session.client, await session.client.run(id, { nodes: values.json ?? false }));
   await present(session, run, values);
   // Someone may have resumed it in the meantime.
   return hasEnded(run.status) ? EXIT_CODES[run.status] : EXIT_CODES.partial;

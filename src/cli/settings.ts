@@ -5,10 +5,11 @@ import { packaged } from '../local/package.ts';
 
 const SECRETS_FILE = '.dev.vars';
 
-/** Everything in .dev.vars, and the environment's ANTHROPIC_* and EDAHA_*. The environment wins where both have one. */
+/** Everything in .dev.vars, and the environment's settings for the model, edaha and chat. The environment wins. */
 export function readSettings(): Record<string, string> {
   const file = existsSync(SECRETS_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(SECRETS_FILE))) : {};
-  const meant = (name: string) => /^(ANTHROPIC|EDAHA)_/.test(name) || Object.hasOwn(file, name);
+  const meant = (name: string) =>
+    /^(ANTHROPIC|EDAHA|SLACK|DISCORD|LINE|TELEGRAM|WEBHOOK)_/.test(name) || Object.hasOwn(file, name);
   const settings = [...Object.entries(file), ...Object.entries(process.env).filter(([name]) => meant(name))];
   return Object.fromEntries(settings.filter((setting): setting is [string, string] => Boolean(setting[1])));
 }

@@ -11,6 +11,7 @@ export interface RunRequest {
   prompt?: string;
   input?: JsonObject;
   limits?: Partial<Limits>;
+  deliver?: boolean | Record<string, string>[];
   fold?: string[];
   files?: Record<string, string | { base64: string }>;
   trial?: boolean;

@@ -6,6 +6,7 @@ import { describeIssues } from '../library/calls.ts';
 import { agentRoutes } from './agents.ts';
 import { authenticate } from './auth.ts';
 import { boundedJson } from './body.ts';
+import { chatRoutes } from './chat.ts';
 import { fileRoutes } from './files.ts';
 import { mcpRoutes } from './mcp.ts';
 import { openApiRoutes } from './openapi.ts';
@@ -21,6 +22,7 @@ export function createApp(): App {
     },
   });
   app.get('/health', (c) => c.json({ ok: true }));
+  chatRoutes(app);
   app.use(authenticate, boundedJson);
   for (const addRoutes of [steeringRoutes, readingRoutes, fileRoutes, agentRoutes, mcpRoutes, openApiRoutes])
     addRoutes(app);

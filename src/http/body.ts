@@ -7,15 +7,16 @@ import { parseJson } from '../json.ts';
 const LARGEST_BODY_MB = 20;
 const DRAIN_MS = 2000;
 
-const limited = bodyLimit({
-  maxSize: LARGEST_BODY_MB * 2 ** 20,
-  async onError({ req: { raw } }) {
-    // A client that is cut off while it still sends sees a broken pipe, and not the reason.
-    if (raw.body && !raw.body.locked)
-      await Promise.race([raw.body.pipeTo(new WritableStream()), scheduler.wait(DRAIN_MS)]);
-    throw new Fault(`The body is over ${LARGEST_BODY_MB} MB.`, 'too_large');
-  },
-});
+export const limitedTo = (megabytes: number) =>
+  bodyLimit({
+    maxSize: megabytes * 2 ** 20,
+    async onError({ req: { raw } }) {
+      // A client that is cut off while it still sends sees a broken pipe, and not the reason.
+      if (raw.body && !raw.body.locked)
+        await Promise.race([raw.body.pipeTo(new WritableStream()), scheduler.wait(DRAIN_MS)]);
+      throw new Fault(`The body is over ${megabytes} MB.`, 'too_large');
+    },
+  });
 
 /** Every body is JSON, however it is labelled (`curl -d` says it is a form), and no body is `{}`. */
 const asJson = createMiddleware(async (c, next) => {
@@ -29,4 +30,4 @@ const asJson = createMiddleware(async (c, next) => {
   await next();
 });
 
-export const boundedJson = every(limited, asJson);
+export const boundedJson = every(limitedTo(LARGEST_BODY_MB), asJson);

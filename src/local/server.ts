@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { createClient } from '../client/index.ts';
 import { isFault } from '../errors.ts';
-import { hasEnded } from '../tree/views.ts';
+import { isActive } from '../tree/views.ts';
 import type { Loaded } from './admission.ts';
 import { fireTrigger } from './clock.ts';
 import { startLocal } from './index.ts';
@@ -29,10 +29,7 @@ export async function startServer(state: string, setup: Loaded, log: (line: stri
   const { url, token } = local;
   const client = createClient({ url, token, patience: 5000 });
   const goesOn = (id: string) =>
-    client.run(id, { nodes: false }).then(
-      ({ status }) => !hasEnded(status),
-      (error) => !(isFault(error) && error.code === 'not_found'),
-    );
+    client.run(id, { nodes: false }).then(isActive, (error) => !(isFault(error) && error.code === 'not_found'));
   return {
     url,
     token,

@@ -3,7 +3,7 @@ import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
 import { summaryOf } from '../tree/show.ts';
 import type { Tree } from '../tree/state.ts';
-import { hasEnded, type RunSummary } from '../tree/views.ts';
+import { isActive, type RunSummary } from '../tree/views.ts';
 import { migrate, type Migrations } from './migrations.ts';
 
 const MIGRATIONS: Migrations = [
@@ -49,7 +49,7 @@ export class Catalog extends DurableObject<Env> {
       run.id,
       placeOf(run),
       run.agent,
-      Number(!hasEnded(run.status)),
+      Number(isActive(run)),
       revision,
       JSON.stringify(run),
     );

@@ -1,3 +1,4 @@
+import { postQuestions } from '../delivery/post.ts';
 import { shareBackoff } from '../dispatch/backoff.ts';
 import { sendSteps } from '../dispatch/queue.ts';
 import type { Env } from '../env.ts';
@@ -80,6 +81,7 @@ export class Keeper {
     // Publishing lists the ending, and a later word that the run is going would overwrite it.
     if (this.tree.run.ending) return;
     this.inBackground(listRun(this.#env, this.tree));
+    this.inBackground(postQuestions(this.#env, this.tree));
     this.sharePauses();
   }
 

@@ -1,3 +1,4 @@
+import { postReport } from '../delivery/post.ts';
 import type { Env } from '../env.ts';
 import { markSeen } from '../reuse/seen.ts';
 import type { Ending } from '../step/entries.ts';
@@ -34,6 +35,10 @@ export async function publish(env: Env, store: Store, tree: Tree, endedAt: numbe
   const root = tree.nodes.get(ROOT)!;
   const result = root.status === 'done' ? await endingOf(root) : await salvage(tree, endingOf);
   if (!Array.isArray(result)) await markSeen(env, run, result.sightings);
-  const ended = { ...tree, run: { ...run, endedAt, revision: run.revision + 1 } };
-  await Promise.all([env.BUCKET.put(reportKey(run.id, run.round), writeReport(run, result)), listRun(env, ended)]);
+  const report = writeReport(run, result);
+  const ended = () => ({ ...tree, run: { ...run, endedAt, revision: run.revision + 1 } });
+  const stored = env.BUCKET.put(reportKey(run.id, run.round), report);
+  // A letter may link to the report, and the listing must show the letter.
+  if (run.post) await stored.then(() => postReport(env, ended(), report));
+  await Promise.all([stored, listRun(env, ended())]);
 }

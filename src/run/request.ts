@@ -1,7 +1,7 @@
 // What a caller may send to start or steer a run, through any door.
 import * as z from 'zod';
 import type { Json } from '../json.ts';
-import { Limits } from '../library/schemas.ts';
+import { Destinations, Limits } from '../library/schemas.ts';
 
 const LONGEST_PROMPT = 1_000_000;
 const LONGEST_ANSWER = 100_000;
@@ -16,6 +16,10 @@ export const NewRun = z.strictObject({
     .optional()
     .describe("The agent's declared input"),
   limits: Limits.optional(),
+  deliver: z
+    .union([z.boolean(), Destinations], 'give true, or a list such as [{"slack": "C0123"}, {"webhook": "SECRET_NAME"}]')
+    .optional()
+    .describe("True sends the report to the agent's own `deliver` list. A list in that form sends it there instead"),
   fold: z.array(z.string()).max(100).optional().describe('Sub-agents whose callers do their work themselves'),
   files: z.record(z.string(), Upload).optional().describe('The workspace to start with, by path'),
   trial: z.boolean().optional().describe('Use no cached answers, mark nothing as seen, and never be the latest report'),

@@ -11,8 +11,10 @@ import type { Start } from '../tree/open.ts';
 import { summaryOf, updateSince, viewOf, viewOfNode } from '../tree/show.ts';
 import { FRAMES } from '../tree/state.ts';
 import * as steps from '../tree/steps.ts';
+import type { Delivery } from '../tree/views.ts';
 import { type Change, type Commit, STARTER } from '../workspace/changes.ts';
 import { commit } from '../workspace/commit.ts';
+import { listRun } from './catalog.ts';
 import { erase } from './erase.ts';
 import { Keeper } from './keeper.ts';
 import { firstPage } from './packing.ts';
@@ -106,6 +108,15 @@ export class Run extends DurableObject<Env> {
       return { status, error, receipt, ending: status === 'done' ? store.entry(id, 'ending') : null };
     });
     return firstPage(found, (ended) => 500 + (ended?.ending?.length ?? 0));
+  }
+
+  /** From the outbox. An ending that is being published lists itself, so this waits to have the last word. */
+  noteDeliveries(deliveries: Delivery[], revision: number): void {
+    const keeper = this.#keeper;
+    if (!keeper.exists) return;
+    keeper.apply((tree) => control.noteDeliveries(tree, deliveries, revision));
+    const shown = keeper.until(({ run }) => !run.ending || run.endedAt !== null, CLAIM_MS);
+    keeper.inBackground(shown.then(() => listRun(this.env, keeper.tree)));
   }
 
   // The workspace.

@@ -1,11 +1,13 @@
+import { postFor } from '../delivery/post.ts';
 import type { Env } from '../env.ts';
 import { Fault, isFault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import type { JsonObject } from '../json.ts';
 import { WORKSPACE_TOOLS } from '../library/calls.ts';
-import type { Agent, Limits } from '../library/definition.ts';
+import type { Agent, Destination, Limits } from '../library/definition.ts';
 import { childFor, runnable } from '../step/child.ts';
 import { DEFAULT_LIMITS } from '../tree/limits.ts';
+import type { Origin } from '../tree/views.ts';
 import { fillInput } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
 import { stage } from '../workspace/blobs.ts';
@@ -21,6 +23,9 @@ export interface RunRequest {
   input?: JsonObject | undefined;
   limits?: Partial<Limits> | undefined;
   files?: Uploads | undefined;
+  /** True for the root's own list. */
+  deliver?: boolean | Destination[] | undefined;
+  origin?: Origin;
   trial?: boolean | undefined;
   fold?: string[] | undefined;
 }
@@ -56,6 +61,7 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
     prompt: headOf(prompt, 200),
     fingerprint: hashOf(JSON.stringify(request)),
     options: { fold, rehearsal: Boolean(env.EDAHA_REHEARSAL), trial: request.trial ?? false },
+    post: postFor(env, agent, request.deliver, request.origin),
     limits,
     depth,
     root: childFor(world, agent, task, { isRoot: true, atDeepest: depth >= limits.depth }),

@@ -4,6 +4,7 @@ import type { Limits } from '../library/definition.ts';
 import type { Packed } from './messages.ts';
 import { end, reopen, wakeIfSettled } from './nodes.ts';
 import { type Node, ROOT, type Tree, touch, write } from './state.ts';
+import type { Delivery } from './views.ts';
 
 export function cancel(tree: Tree, now: number): void {
   end(tree, 'cancelled', 'The run was cancelled.', now);
@@ -72,5 +73,12 @@ export function answer(tree: Tree, id: string, text: string): void {
 /** The report is stored: the ending may be shown. */
 export function markPublished(tree: Tree, now: number): void {
   tree.run.endedAt = now;
+  touch(tree);
+}
+
+export function noteDeliveries(tree: Tree, deliveries: Delivery[], revision: number): void {
+  const { post } = tree.run;
+  if (!post || revision <= post.revision) return;
+  Object.assign(post, { deliveries, revision });
   touch(tree);
 }

@@ -5,7 +5,7 @@ import { addNode, index } from './nodes.ts';
 import { type Node, ROOT, type RunState, type Tree } from './state.ts';
 import { NO_USAGE } from './usage.ts';
 
-export interface Start extends Pick<RunState, 'id' | 'prompt' | 'fingerprint' | 'options' | 'limits'> {
+export interface Start extends Pick<RunState, 'id' | 'prompt' | 'fingerprint' | 'options' | 'post' | 'limits'> {
   root: Omit<Child, 'id'>;
   depth: number;
   task: Packed;

@@ -39,6 +39,8 @@ export function summaryOf({ run, nodes, asking }: Tree): RunSummary {
     limits: run.limits,
     nodeCount: nodes.size,
     questions: questions.map(({ call: _call, ...question }) => question),
+    origin: run.post?.origin ?? null,
+    deliveries: run.post?.deliveries ?? [],
     round: run.round,
     createdAt: run.createdAt,
     endedAt: run.endedAt,

@@ -1,6 +1,6 @@
-import type { Limits } from '../library/definition.ts';
+import type { Destination, Limits } from '../library/definition.ts';
 import type { Hold, Packed, Quote, Trouble, Wait } from './messages.ts';
-import type { Ending, NodeView, Question, Usage } from './views.ts';
+import type { Delivery, Ending, NodeView, Origin, Question, Usage } from './views.ts';
 
 export const ROOT = 'root';
 /** The journal that holds frames, each once however many nodes share it. */
@@ -18,6 +18,14 @@ export interface RunOptions {
 /** Whether a run takes part in `cache`, and marks items as seen. */
 export const mayBeReused = ({ rehearsal, trial }: RunOptions): boolean => !rehearsal && !trial;
 
+/** Where a run's reports go, and how they stand as of the outbox's `revision`. */
+export interface Post {
+  destinations: Destination[];
+  origin: Origin | null;
+  deliveries: Delivery[];
+  revision: number;
+}
+
 export interface RunState {
   id: string;
   agent: string;
@@ -25,6 +33,7 @@ export interface RunState {
   /** Tells a repeated request from another one with the same idempotency key. */
   fingerprint: string;
   options: RunOptions;
+  post?: Post;
   limits: Limits;
   round: number;
   /** Counts changes. */

@@ -95,6 +95,19 @@ export const Question = z.object({
   expiresAt: time,
 });
 
+export const Origin = z
+  .object({ channel: z.string(), to: z.string().describe('The chat'), person: z.string().describe('Who asked') })
+  .describe('The chat that a run came from');
+
+export const Delivery = z.object({
+  channel: z.string(),
+  to: z.string(),
+  kind: z.enum(['report', 'question']).describe('A question is listed only until it has been sent'),
+  round: z.number(),
+  status: z.enum(['pending', 'sent', 'failed']),
+  error: z.string().nullable().describe('Why the last try failed'),
+});
+
 export const RunSummary = z
   .object({
     id: z.string(),
@@ -115,6 +128,8 @@ export const RunSummary = z
     }),
     nodeCount: z.number(),
     questions: z.array(Question).describe('The first 50 that are open'),
+    origin: Origin.nullable(),
+    deliveries: z.array(Delivery).describe('The last 100'),
     round: z.number().describe('From 1; each resume or further message starts another'),
     createdAt: time,
     endedAt: time.nullable(),

@@ -35,6 +35,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
       help: 'An input, read by its type; a list is a,b,c or JSON',
     },
     file: { type: 'string', multiple: true, value: 'PATH', help: "Put a file or a folder in the run's workspace" },
+    deliver: { type: 'boolean', help: "Also send the report to the agent's `deliver` list" },
     ...RESULT,
     ...DETACH,
     ...FOLD,
@@ -57,7 +58,9 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     if (!place.url) place.agents = agentsFolder(place.agents);
     if (place.rehearse) tell(REHEARSAL);
     const code = await withSession(place, 'run', (session) =>
-      conduct(session, values, () => session.client.start({ agent, prompt, input, limits, fold, files })),
+      conduct(session, values, () =>
+        session.client.start({ agent, prompt, input, limits, fold, files, deliver: values.deliver }),
+      ),
     );
     if (lacksKey) tell('That was a rehearsal. To go live, set ANTHROPIC_API_KEY, in the environment or in .dev.vars.');
     return code;

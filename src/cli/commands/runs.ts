@@ -8,7 +8,7 @@ export default defineCommand({
   usage: '',
   about: 'Lists runs, newest first.',
   options: {
-    active: { type: 'boolean', help: 'Only those that are running or waiting' },
+    active: { type: 'boolean', help: 'Only those that are running, waiting or still delivering' },
     agent: { type: 'string', value: 'NAME', help: 'Only those of this agent' },
     limit: { type: 'string', value: 'N', help: 'How many (default: 20)' },
     ...JSON_OUTPUT,

@@ -1,0 +1,148 @@
+import { DurableObject } from 'cloudflare:workers';
+import pLimit from 'p-limit';
+import type { Env } from '../env.ts';
+import { Fault, type FaultCode, isFault } from '../errors.ts';
+import { hashOf } from '../hash.ts';
+import type { Destination } from '../library/definition.ts';
+import { migrate, type Migrations } from '../run/migrations.ts';
+import { act, type Arrival, conversationOf, notify, openAgents } from './act.ts';
+import type { Incoming } from './channel.ts';
+import { readButton } from './choices.ts';
+import { costs, type Intent, intentOf } from './intent.ts';
+import { hourlyCap } from './settings.ts';
+
+const MIGRATIONS: Migrations = [
+  (sql) =>
+    sql.exec(`
+      CREATE TABLE events (
+        key TEXT PRIMARY KEY, at INTEGER NOT NULL, counted INTEGER NOT NULL DEFAULT 0, work TEXT, outcome TEXT
+      );
+      CREATE INDEX events_by_time ON events (at);
+      CREATE INDEX events_to_do ON events (at) WHERE work IS NOT NULL;
+      CREATE TABLE places (place TEXT PRIMARY KEY, run TEXT NOT NULL);
+      CREATE INDEX places_by_run ON places (run);
+    `),
+];
+
+const HOUR_MS = 3_600_000;
+/** Longer than any signature or date is accepted for. */
+const REMEMBERED_MS = 24 * HOUR_MS;
+const RETRY_MS = 2000;
+const GIVE_UP_MS = 10 * 60_000;
+
+export type Outcome = { run?: string; fault?: { message: string; code: FaultCode } };
+
+/** The intent is stored before it is acted on, so that a second try does the same thing. */
+type Work = Arrival & { intent?: Intent };
+
+const keyOf = ({ from, id }: Incoming) => hashOf(`${from.channel} ${id}`);
+const placeOf = ({ channel, to }: Destination, kind: 'thread' | 'person', id: string) =>
+  JSON.stringify([channel, to, kind, id]);
+
+export const inboxOf = (env: Env) => env.INBOX.getByName('chat');
+
+/** What people have said, each thing once; the hourly cap; and which run each thread and person is talking to. */
+export class Inbox extends DurableObject<Env> {
+  readonly #inTurn = pLimit(1);
+
+  get #sql(): SqlStorage {
+    migrate(this.ctx.storage, MIGRATIONS);
+    return this.ctx.storage.sql;
+  }
+
+  /** Only stores it, so that the service has its acknowledgement in time and a crash after that loses nothing. */
+  async receive(said: Incoming, site: string | undefined): Promise<void> {
+    if (said.manner === 'overheard' && !this.#runAt(said, 'thread', said.under)) return;
+    const work: Work = { key: keyOf(said), at: Date.now(), said, site };
+    this.#sql.exec('DELETE FROM events WHERE at < ? AND work IS NULL', work.at - REMEMBERED_MS);
+    this.#sql.exec(
+      'INSERT OR IGNORE INTO events (key, at, work) VALUES (?, ?, ?)',
+      work.key,
+      work.at,
+      JSON.stringify(work),
+    );
+    await this.ctx.storage.setAlarm(work.at);
+  }
+
+  /** Null while an outage holds it up. */
+  async outcomeOf(said: Incoming): Promise<Outcome | null> {
+    await this.#workThrough();
+    const [row] = this.#sql.exec<{ outcome: string | null }>('SELECT outcome FROM events WHERE key = ?', keyOf(said));
+    return JSON.parse(row?.outcome ?? 'null') as Outcome | null;
+  }
+
+  bind(run: string, chat: Destination, ids: string[], kind: 'thread' | 'person' = 'thread'): void {
+    for (const id of ids) this.#sql.exec('INSERT OR REPLACE INTO places VALUES (?, ?)', placeOf(chat, kind, id), run);
+  }
+
+  forget(run: string): void {
+    this.#sql.exec('DELETE FROM places WHERE run = ?', run);
+  }
+
+  override alarm(): Promise<void> {
+    return this.#workThrough();
+  }
+
+  #workThrough(): Promise<void> {
+    return this.#inTurn(async () => {
+      const rows = this.#sql.exec<{ work: string }>(
+        'SELECT work FROM events WHERE work IS NOT NULL ORDER BY at, rowid',
+      );
+      for (const work of rows.toArray().map((row) => JSON.parse(row.work) as Work)) {
+        try {
+          const outcome = JSON.stringify(await this.#handle(work));
+          this.#sql.exec('UPDATE events SET work = NULL, outcome = ? WHERE key = ?', outcome, work.key);
+        } catch (error) {
+          console.error(error);
+          await this.ctx.storage.setAlarm(Date.now() + RETRY_MS);
+        }
+      }
+    });
+  }
+
+  async #handle(work: Work): Promise<Outcome> {
+    const { from } = work.said;
+    try {
+      if (Date.now() - work.at > GIVE_UP_MS)
+        throw new Fault('That could not be done in time. Send it again.', 'unavailable');
+      const run = await act(this.env, work, work.intent ?? (await this.#decide(work)));
+      if (run) this.bind(run, from, [from.person], 'person');
+      if (run && from.thread) this.bind(run, from, [from.thread]);
+      return { run };
+    } catch (error) {
+      if (!isFault(error)) throw error;
+      this.#sql.exec('UPDATE events SET counted = 0 WHERE key = ?', work.key);
+      await notify(this.env, work, error.message);
+      return { fault: { message: error.message, code: error.code } };
+    }
+  }
+
+  async #decide(work: Work): Promise<Intent> {
+    const { said, key } = work;
+    const named = said.choice === undefined ? said.named?.run : readButton(said.choice).run;
+    const [pointedAt, latest] = await Promise.all([
+      conversationOf(this.env, named ?? this.#runAt(said, 'thread', said.under), work),
+      conversationOf(this.env, this.#runAt(said, 'person', said.from.person), work),
+    ]);
+    const intent = intentOf(said, { open: openAgents(this.env), pointedAt, latest });
+    if (costs(intent)) this.#mustHaveRoom();
+    const decided = JSON.stringify({ ...work, intent });
+    this.#sql.exec('UPDATE events SET work = ?, counted = ? WHERE key = ?', decided, Number(costs(intent)), key);
+    return intent;
+  }
+
+  #mustHaveRoom(): void {
+    const cap = hourlyCap(this.env);
+    const query = 'SELECT count(*) AS used FROM events WHERE counted AND at > ?';
+    if (this.#sql.exec<{ used: number }>(query, Date.now() - HOUR_MS).one().used < cap) return;
+    throw new Fault(`Chat has met its cap of ${cap} runs and follow-ups an hour. Try again later.`, 'rate_limited');
+  }
+
+  #runAt({ from }: Incoming, kind: 'thread' | 'person', id: string | undefined): string | undefined {
+    const [row] = this.#sql.exec<{ run: string }>(
+      'SELECT run FROM places WHERE place = ?',
+      placeOf(from, kind, id ?? ''),
+    );
+    return row?.run;
+  }
+}

@@ -1,0 +1,42 @@
+// A report as a page, with no script and nothing loaded from elsewhere.
+import { createHash } from 'node:crypto';
+import { commonMark } from '../chat/commonmark.ts';
+
+const STYLE = `
+:root { color-scheme: light dark; --line: color-mix(in srgb, currentColor 18%, transparent); }
+body { max-width: 50rem; margin: 0 auto; padding: 1.5rem 1.25rem 4rem; font: 1.0625rem/1.65 system-ui, sans-serif; overflow-wrap: break-word; }
+h1, h2, h3 { line-height: 1.25; margin: 1.6em 0 0.6em; }
+a { color: light-dark(#17694a, #7fd4ae); }
+table { display: block; overflow-x: auto; border-collapse: collapse; font-size: 0.95em; }
+th, td { padding: 0.5em 0.75em; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
+pre { overflow-x: auto; padding: 0.75em 1em; border: 1px solid var(--line); border-radius: 6px; }
+code { font: 0.9em ui-monospace, monospace; }
+blockquote { margin-inline: 0; padding-inline-start: 1em; border-inline-start: 3px solid var(--line); }
+hr { border: 0; border-top: 1px solid var(--line); }
+`;
+
+const HEADERS = {
+  'content-type': 'text/html; charset=utf-8',
+  'content-security-policy': [
+    "default-src 'none'",
+    `style-src 'sha256-${createHash('sha256').update(STYLE).digest('base64')}'`,
+    "base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+  ].join('; '),
+  // The address is the key, so it must not travel with a click.
+  'referrer-policy': 'no-referrer',
+  'cache-control': 'private, no-store',
+  'x-robots-tag': 'noindex',
+  'x-content-type-options': 'nosniff',
+};
+
+export function pageOf(report: string, status = 200): Response {
+  const title = /^#+ (.{1,120})/m.exec(report)?.[1] ?? 'Report';
+  const html = `<!doctype html>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>${commonMark.utils.escapeHtml(commonMark.utils.unescapeAll(title))}</title>
+<style>${STYLE}</style>
+<main>${commonMark.render(report)}</main>
+`;
+  return new Response(html, { status, headers: HEADERS });
+}
