@@ -1,0 +1,43 @@
+// Routes that sign the page in and out. Each has a guard of its own.
+import { sha256 } from 'hono/utils/crypto';
+import type { Env } from '../env.ts';
+import { Fault } from '../errors.ts';
+import type { App } from './app.ts';
+import { bearsToken, closeSession, mustBeOwnPage, openSession, tokenOf } from './auth.ts';
+
+const TICKET_MS = 3600_000;
+
+/** A new token voids the tickets of the old. */
+const ticketKey = async (env: Env, ticket: string) => `tickets/${await sha256(`${ticket} ${tokenOf(env)}`)}`;
+
+async function redeem(env: Env, ticket: string): Promise<void> {
+  const key = await ticketKey(env, ticket);
+  const issued = await env.BUCKET.head(key);
+  if (issued) await env.BUCKET.delete(key);
+  if (issued && Date.now() - issued.uploaded.getTime() < TICKET_MS) return;
+  throw new Fault('That link has been used or has expired. Sign in with the token.', 'unauthorized');
+}
+
+export function sessionRoutes(app: App): void {
+  // A link carries a ticket, because a browser's history keeps every address that it opened.
+  app.post('/session/tickets', async (c) => {
+    if (!(await bearsToken(c))) throw new Fault('Only the token gets a ticket.', 'unauthorized');
+    const ticket = crypto.randomUUID();
+    await c.env.BUCKET.put(await ticketKey(c.env, ticket), '');
+    return c.json({ ticket });
+  });
+
+  app.post('/session', async (c) => {
+    mustBeOwnPage(c);
+    const ticket = c.req.header('edaha-ticket');
+    if (ticket) await redeem(c.env, ticket);
+    else if (!(await bearsToken(c))) throw new Fault('That is not the token of this server.', 'unauthorized');
+    return c.json({ key: await openSession(c) });
+  });
+
+  app.delete('/session', (c) => {
+    mustBeOwnPage(c);
+    closeSession(c);
+    return c.body(null, 204);
+  });
+}

@@ -1,0 +1,58 @@
+import { useErrorBoundary } from 'preact/hooks';
+import { messageOf } from '../errors.ts';
+import { useAction } from './hooks.ts';
+import { LibraryPage } from './library/page.tsx';
+import { Brand, Empty, Problem } from './parts/basics.tsx';
+import { libraryLink, route, runsLink } from './route.ts';
+import { RunPage } from './run/page.tsx';
+import { RunsPage } from './runs.tsx';
+import { key, signOut } from './session.ts';
+import { SignIn } from './sign-in.tsx';
+
+function View() {
+  const { section, id, tab, query } = route.value;
+  const [crash] = useErrorBoundary();
+  const agent = query.get('agent') ?? undefined;
+  if (crash) {
+    return (
+      <Empty title="The page could not show this">
+        <p>{messageOf(crash)}</p>
+        <button onClick={() => location.reload()}>Reload</button>
+      </Empty>
+    );
+  }
+  if (section === 'library') return <LibraryPage chosen={agent} />;
+  if (section === 'runs' && id) return <RunPage id={id} tab={tab} node={query.get('node')} />;
+  return <RunsPage agent={agent} active={query.has('active')} />;
+}
+
+export function App() {
+  const leaving = useAction();
+  const { section, id } = route.value;
+  if (!key.value) return <SignIn />;
+  const inLibrary = section === 'library';
+  return (
+    <>
+      <header class="top">
+        <a href={runsLink()} aria-label="edaha">
+          <Brand />
+        </a>
+        <nav aria-label="Sections">
+          <a href={runsLink()} aria-current={!inLibrary && 'page'}>
+            Runs
+          </a>
+          <a href={libraryLink()} aria-current={inLibrary && 'page'}>
+            Library
+          </a>
+        </nav>
+        <button class="quiet" onClick={() => leaving.act(signOut)}>
+          Sign out
+        </button>
+      </header>
+      <Problem error={leaving.error} />
+      <main>
+        <View key={`${key.value} ${section} ${id}`} />
+      </main>
+    </>
+  );
+}

@@ -1,0 +1,155 @@
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { count, dollars, duration } from '../../client/format.ts';
+import type { Branch } from '../../client/tree.ts';
+import type { NodeDetail, NodeView } from '../../tree/views.ts';
+import { useLoad } from '../hooks.ts';
+import { Await, Facts, Fold, Notice, type Parent, Problem, Status, Tags, Text, Verbatim } from '../parts/basics.tsx';
+import { Icon } from '../parts/icon.tsx';
+import { Markdown } from '../parts/markdown.tsx';
+import { go, runLink } from '../route.ts';
+import { compact, modelName, unreversed } from '../words.ts';
+import type { Live } from './follow.ts';
+import { Path } from './path.tsx';
+import { isUnverified } from './rows.ts';
+import { Turn } from './turn.tsx';
+
+const REFRESH_MS = 1000;
+
+const Part = ({ title, children }: Parent & { title: string }) => (
+  <section class="stack tight">
+    <h3 class="eyebrow">{title}</h3>
+    {children}
+  </section>
+);
+
+const Lines = ({ of }: { of: string[] }) => (
+  <ul class="lines">
+    {of.map((line) => (
+      <li>
+        <Text>{unreversed(line)}</Text>
+      </li>
+    ))}
+  </ul>
+);
+
+function Receipt({ branch: { node, descendants, usd } }: { branch: Branch }) {
+  const { usage, receipt, startedAt, endedAt } = node;
+  const cached = usage.cacheReadTokens > 0 ? ` (${compact(usage.cacheReadTokens)} cached)` : '';
+  return (
+    <Facts
+      of={{
+        Model: usage.calls > 0 ? `${modelName(node.model)}, ${count(usage.calls, 'call')}` : modelName(node.model),
+        Time:
+          startedAt !== null &&
+          endedAt !== null &&
+          `${duration(endedAt - startedAt)}, after ${duration(startedAt - node.createdAt)} in the queue`,
+        Tokens: usage.calls > 0 && `${compact(usage.inputTokens)} in${cached}, ${compact(usage.outputTokens)} out`,
+        Cost:
+          dollars(usage.usd) + (descendants > 0 ? `; ${dollars(usd)} with ${count(descendants, 'node')} below` : ''),
+        'Tool calls':
+          receipt.calls > 0 && `${receipt.calls}${receipt.failedCalls > 0 ? `, ${receipt.failedCalls} failed` : ''}`,
+        Fetched: receipt.pagesFetched > 0 && count(receipt.pagesFetched, 'page'),
+        Searches: usage.searches,
+        Wrote: receipt.filesWritten.length > 0 && <Lines of={receipt.filesWritten} />,
+        Notes: receipt.notes.length > 0 && <Lines of={receipt.notes} />,
+      }}
+    />
+  );
+}
+
+const retriesOf = ({ retries, createdAt }: NodeView) =>
+  retries.map(({ at, reason }) => `After ${duration(at - createdAt)}: ${reason}`);
+
+function Journal({ live, detail }: { live: Live; detail: NodeDetail }) {
+  const { task, system, tools, turns, rejected, answer } = detail;
+  const hasInput = Object.keys(task.input).length > 0;
+  return (
+    <>
+      {answer !== null && (
+        <Part title="Answer">
+          {typeof answer === 'string' ? <Markdown text={answer} /> : <Verbatim value={answer} />}
+        </Part>
+      )}
+      <Part title="Prompt">
+        {task.prompt ? <Verbatim value={task.prompt} /> : !hasInput && <p class="hint">It was given no prompt.</p>}
+        {hasInput && (
+          <Fold title="Input" open={!task.prompt}>
+            <Verbatim value={task.input} />
+          </Fold>
+        )}
+        {system && (
+          <Fold title="System prompt and tools">
+            <Verbatim value={system} />
+            <Tags names={tools} />
+          </Fold>
+        )}
+      </Part>
+      {turns.map((turn, at) => (
+        <Part key={at} title={detail.model === null ? `Step ${at + 1}` : `Turn ${at + 1}`}>
+          <Turn live={live} node={detail.id} turn={turn} />
+        </Part>
+      ))}
+      {rejected !== null && (
+        <Part title="A reply that could not be used">
+          <Verbatim value={rejected} />
+        </Part>
+      )}
+    </>
+  );
+}
+
+export function NodePanel({ live, branch }: { live: Live; branch: Branch }) {
+  const { node } = branch;
+  const { id } = live.run;
+  const load = useLoad((api) => api.node(id, node.id), [node.endedAt], node.endedAt === null ? REFRESH_MS : undefined);
+  const panel = useRef<HTMLElement>(null);
+  // Where the panel covers the tree, the keyboard goes with it.
+  useLayoutEffect(() => {
+    if (getComputedStyle(panel.current!).position === 'fixed') panel.current!.focus();
+  }, []);
+  function close() {
+    go(runLink(id));
+    document.querySelector<HTMLElement>('[role=tree]')?.focus();
+  }
+  return (
+    <aside
+      ref={panel}
+      class="node"
+      aria-label="Node"
+      tabindex={-1}
+      onKeyDown={({ key }) => key === 'Escape' && close()}
+    >
+      <header class="bar">
+        <Path run={id} branch={branch} />
+        <button class="quiet end" aria-label="Close" onClick={close}>
+          <Icon name="close" />
+        </button>
+      </header>
+      <div class="stack">
+        <div>
+          <div class="bar wraps">
+            <h2>{node.agent}</h2>
+            <Status status={node.status} />
+          </div>
+          <Text class="muted">{node.label}</Text>
+        </div>
+        <Problem error={node.error} />
+        {isUnverified(node) && (
+          <Notice tone="warn">
+            Unverified: it gave links that were in nothing it read.
+            <Lines of={node.receipt.unverifiedLinks} />
+          </Notice>
+        )}
+        <Part title="Receipt">
+          <Receipt branch={branch} />
+        </Part>
+        {node.retries.length > 0 && (
+          <Part title="Retries">
+            <Lines of={retriesOf(node)} />
+          </Part>
+        )}
+        <Await load={load}>{(detail) => <Journal live={live} detail={detail} />}</Await>
+      </div>
+    </aside>
+  );
+}
