@@ -3,11 +3,11 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, w
 import { builtinModules } from 'node:module';
 import { basename, join } from 'node:path';
 import { nodeIsRecent } from './launcher.js';
+import { pageModule } from './page.js';
 
 const root = join(import.meta.dirname, '../..');
 
 /**
- * Leaves unchanged files alone and swaps the others whole, as commands may be running from the folder.
  * @param {string} name
  * @param {import('esbuild').BuildOptions} options
  */
@@ -15,6 +15,15 @@ async function bundle(name, options) {
   const outdir = join(root, 'dist', name);
   const shared = { absWorkingDir: root, outdir, bundle: true, splitting: true, target: 'es2024' };
   const { outputFiles } = await build({ ...shared, ...options, format: 'esm', write: false });
+  replaceFolder(outdir, outputFiles);
+}
+
+/**
+ * Leaves unchanged files alone and swaps the others whole, as commands may be running from the folder.
+ * @param {string} outdir
+ * @param {{ path: string, contents: Uint8Array }[]} outputFiles
+ */
+function replaceFolder(outdir, outputFiles) {
   mkdirSync(outdir, { recursive: true });
   for (const { path, contents } of outputFiles) {
     if (existsSync(path) && readFileSync(path).equals(contents)) continue;
@@ -35,6 +44,10 @@ const toolsApart = {
   setup: (bundler) =>
     bundler.onResolve({ filter: /\/agents\/tools\.ts$/ }, () => ({ path: './tools.js', external: true })),
 };
+
+// First, as the Worker imports it.
+const web = join(root, 'dist/web');
+replaceFolder(web, [{ path: join(web, 'page.js'), contents: Buffer.from(await pageModule(root)) }]);
 
 await Promise.all([
   bundle('cli', {

@@ -1,5 +1,5 @@
 // The HTTP API as functions. It uses web APIs only, so it runs in a page as it does in Node.
-import type { JsonObject } from '../json.ts';
+import type { Json, JsonObject } from '../json.ts';
 import type { Limits } from '../library/definition.ts';
 import type { Listing } from '../library/listing.ts';
 import type { NodeDetail, RunSummary, RunView } from '../tree/views.ts';
@@ -43,6 +43,7 @@ export function createClient(target: Target) {
     report: (id: string) => text(pathOf(id, 'report')),
     events: (id: string, after?: number) => followEvents(target, pathOf(id, 'events'), after),
     node: (id: string, node: string) => json<NodeDetail>(pathOf(id, 'nodes', node)),
+    result: (id: string, node: string, call: string) => json<Json>(pathOf(id, 'nodes', node, 'results', call)),
     files: async (id: string) => (await json<{ files: { path: string; size: number }[] }>(pathOf(id, 'files'))).files,
     file: (id: string, path: string) =>
       request(target, pathOf(id, 'files', ...path.split('/')), {}, (reply) => reply.bytes()),
@@ -66,6 +67,17 @@ export function createClient(target: Target) {
       return runs;
     },
     agents: () => json<Listing>('/agents'),
+    /** The web page's address, with a ticket that signs in once. */
+    async signInLink() {
+      const { ticket } = await json<{ ticket: string }>('/session/tickets', { method: 'POST', repeatable: true });
+      return `${target.url}/#ticket=${ticket}`;
+    },
+    /** For the page: sets a cookie, and gives the key to send in the token's place. */
+    async signIn(ticket?: string) {
+      const headers = ticket ? { 'edaha-ticket': ticket } : undefined;
+      return (await json<{ key: string }>('/session', { method: 'POST', headers })).key;
+    },
+    signOut: () => text('/session', { method: 'DELETE' }),
   };
 }
 

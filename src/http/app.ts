@@ -10,7 +10,10 @@ import { chatRoutes } from './chat.ts';
 import { fileRoutes } from './files.ts';
 import { mcpRoutes } from './mcp.ts';
 import { openApiRoutes } from './openapi.ts';
+import { pageRoutes } from './page.ts';
 import { readingRoutes } from './reading.ts';
+import { resultRoutes } from './results.ts';
+import { sessionRoutes } from './session.ts';
 import { steeringRoutes } from './steering.ts';
 
 export type App = OpenAPIHono<{ Bindings: Env }>;
@@ -23,8 +26,18 @@ export function createApp(): App {
   });
   app.get('/health', (c) => c.json({ ok: true }));
   chatRoutes(app);
+  pageRoutes(app);
+  sessionRoutes(app);
   app.use(authenticate, boundedJson);
-  for (const addRoutes of [steeringRoutes, readingRoutes, fileRoutes, agentRoutes, mcpRoutes, openApiRoutes])
+  for (const addRoutes of [
+    steeringRoutes,
+    readingRoutes,
+    resultRoutes,
+    fileRoutes,
+    agentRoutes,
+    mcpRoutes,
+    openApiRoutes,
+  ])
     addRoutes(app);
 
   app.notFound((c) => {

@@ -2,7 +2,7 @@ import * as fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
 import { drawTree } from '../../src/cli/live/frame.ts';
-import { grow } from '../../src/cli/live/tree.ts';
+import { grow } from '../../src/client/tree.ts';
 
 const node = (id, parent, fields) => ({
   id: String(id),

@@ -1,9 +1,10 @@
+import { count } from '../../client/format.ts';
 import { createClient } from '../../client/index.ts';
 import { listingOf } from '../../library/listing.ts';
 import { defineCommand } from '../command.ts';
 import { errorsAmong, libraryIn } from '../definitions.ts';
 import { JSON_OUTPUT, PLACE } from '../options.ts';
-import { count, oneLine, print, printJson, tell } from '../output.ts';
+import { oneLine, print, printJson, tell } from '../output.ts';
 import { deploymentOf } from '../place.ts';
 import { describeSchedules } from '../schedules.ts';
 import { agentsFolder } from '../settings.ts';

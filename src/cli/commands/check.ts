@@ -1,10 +1,11 @@
+import { count } from '../../client/format.ts';
 import { staticTree } from '../../library/static-tree.ts';
 import { describeProblems } from '../../library/describe-problems.ts';
 import { listingOf } from '../../library/listing.ts';
 import { defineCommand } from '../command.ts';
 import { errorsAmong, libraryIn, pathTo } from '../definitions.ts';
 import { JSON_OUTPUT, LOCAL } from '../options.ts';
-import { count, print, printJson } from '../output.ts';
+import { print, printJson } from '../output.ts';
 import { agentsFolder } from '../settings.ts';
 
 export default defineCommand({

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { pause } from '../../client/http.ts';
+import { createClient } from '../../client/index.ts';
 import { messageOf } from '../../errors.ts';
 import { describeProblems } from '../../library/describe-problems.ts';
 import { readFolder } from '../../library/folder.ts';
@@ -31,7 +32,7 @@ async function snapshotOf(folder: string) {
 
 export default defineCommand({
   usage: '',
-  about: `Serves the HTTP API on 127.0.0.1 until Ctrl-C, fires schedules, and picks up edited agent files. Runs are kept, and unfinished ones
+  about: `Serves the web page and the HTTP API on 127.0.0.1 until Ctrl-C, fires schedules, and picks up edited agent files. Runs are kept, and unfinished ones
 go on at the next start. Other edaha commands on the same state use this server.
 The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
   options: { port: { type: 'string', value: 'N', help: `Default: ${DEFAULT_PORT}; 0 takes any free port` }, ...LOCAL },
@@ -49,6 +50,7 @@ The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
     });
     print(`Serving ${agents} at ${target.url}${values.rehearse ? ' as a rehearsal' : ''}`);
     if (!settings.EDAHA_TOKEN) print(`EDAHA_TOKEN=${target.token}`);
+    print(`Open ${await createClient(target).signInLink()}`);
     if (!settings.ANTHROPIC_API_KEY && !values.rehearse) {
       tell('ANTHROPIC_API_KEY is not set, so model calls will fail. Set it, or add --rehearse.');
     }

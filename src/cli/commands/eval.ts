@@ -1,4 +1,5 @@
 import { basename, dirname, join, resolve } from 'node:path';
+import { count, dollars } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
 import { RESULTS } from '../../evals/lines.ts';
 import { subjectOf } from '../../evals/subject.ts';
@@ -10,7 +11,7 @@ import { hashOf } from '../../hash.ts';
 import { defineCommand } from '../command.ts';
 import { FOLD, numberFlag, PLACE } from '../options.ts';
 import { INTERRUPTED, onInterrupt } from '../outcome.ts';
-import { count, dollars, print, tell } from '../output.ts';
+import { print, tell } from '../output.ts';
 import { withSession } from '../place.ts';
 import { readSettings } from '../settings.ts';
 import { widthOf } from '../table.ts';

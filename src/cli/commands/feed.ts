@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from 'node:fs';
+import { count } from '../../client/format.ts';
 import { Fault, isFault } from '../../errors.ts';
 import { type FeedItem, readFeed } from '../../feeds/read.ts';
 import { defineCommand } from '../command.ts';
 import { JSON_OUTPUT } from '../options.ts';
-import { count, oneLine, print, printJson, tell } from '../output.ts';
+import { oneLine, print, printJson, tell } from '../output.ts';
 import { readSettings } from '../settings.ts';
 
 async function load(source: string): Promise<{ bytes: Uint8Array; url?: string; contentType?: string }> {

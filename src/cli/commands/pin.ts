@@ -1,5 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join, relative, resolve } from 'node:path';
+import { count } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
 import { pin, type Pinning } from '../../evals/pin/draft.ts';
 import { writeDraft } from '../../evals/pin/write.ts';
@@ -8,7 +9,7 @@ import { libraryFolder, readFolder } from '../../library/folder.ts';
 import { defineCommand } from '../command.ts';
 import { loaderFor } from '../definitions.ts';
 import { PLACE } from '../options.ts';
-import { count, oneLine, print } from '../output.ts';
+import { oneLine, print } from '../output.ts';
 import { folderOf, quoted, withSession } from '../place.ts';
 
 function checkRuns(records: RunRecord[]): void {

@@ -1,6 +1,7 @@
+import { dollars, duration } from '../../client/format.ts';
 import { defineCommand } from '../command.ts';
 import { JSON_OUTPUT, numberFlag, PLACE } from '../options.ts';
-import { dollars, duration, oneLine, print, printJson, tell } from '../output.ts';
+import { oneLine, print, printJson, tell } from '../output.ts';
 import { withSession } from '../place.ts';
 import { table, widthOf } from '../table.ts';
 

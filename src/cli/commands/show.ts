@@ -1,7 +1,7 @@
+import { grow } from '../../client/tree.ts';
 import { Fault } from '../../errors.ts';
 import { defineCommand } from '../command.ts';
 import { colour, drawTree } from '../live/frame.ts';
-import { grow } from '../live/tree.ts';
 import { tellQuestion } from '../live/watch.ts';
 import { PLACE, RESULT } from '../options.ts';
 import { awaitOutcome, INTERRUPTED, present } from '../outcome.ts';

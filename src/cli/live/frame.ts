@@ -1,8 +1,10 @@
 import { styleText } from 'node:util';
+import { count, dollars, duration } from '../../client/format.ts';
+import type { Tree } from '../../client/tree.ts';
 import type { NodeStatus, RunSummary } from '../../tree/views.ts';
-import { count, dollars, duration, oneLine } from '../output.ts';
+import { oneLine } from '../output.ts';
 import { table } from '../table.ts';
-import { BY_INTEREST, type Row, rowsOf, type Tree } from './tree.ts';
+import { BY_INTEREST, type Row, rowsOf } from './tree.ts';
 
 const COLOURS = {
   queued: 'dim',

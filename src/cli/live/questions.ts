@@ -1,7 +1,8 @@
 import { createInterface } from 'node:readline/promises';
+import { duration } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
 import type { Question } from '../../tree/views.ts';
-import { duration, oneLine } from '../output.ts';
+import { oneLine } from '../output.ts';
 
 export function describeQuestion({ agent, kind, text, options, expiresAt, ...question }: Question) {
   const choices = options.map(

@@ -1,35 +1,5 @@
-import type { NodeStatus, NodeView } from '../../tree/views.ts';
-
-/** A node, with the sums of everything under it. */
-export interface Branch {
-  node: NodeView;
-  parent?: Branch;
-  children: Branch[];
-  descendants: number;
-  /** Its own cost and its descendants'. */
-  usd: number;
-}
-
-export type Tree = Map<string, Branch>;
-
-/** Takes in new and changed nodes, parents first, at a cost that does not depend on the tree's size. */
-export function grow(tree: Tree, nodes: NodeView[]): Tree {
-  for (const node of nodes) {
-    const known = tree.get(node.id);
-    const parent = node.parent === null ? undefined : tree.get(node.parent);
-    const branch = known ?? { node, parent, children: [], descendants: 0, usd: 0 };
-    const spent = node.usage.usd - (known?.node.usage.usd ?? 0);
-    branch.node = node;
-    branch.usd += spent;
-    if (!known) parent?.children.push(branch);
-    tree.set(node.id, branch);
-    for (let above = parent; above; above = above.parent) {
-      above.usd += spent;
-      if (!known) above.descendants++;
-    }
-  }
-  return tree;
-}
+import type { Branch, Tree } from '../../client/tree.ts';
+import type { NodeStatus } from '../../tree/views.ts';
 
 /** Which nodes get a row when not all can. */
 export const BY_INTEREST: NodeStatus[] = ['running', 'waiting', 'failed', 'queued', 'cancelled', 'done'];

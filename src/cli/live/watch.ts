@@ -1,4 +1,5 @@
 import { pause } from '../../client/http.ts';
+import { grow, type Tree } from '../../client/tree.ts';
 import { messageOf } from '../../errors.ts';
 import { hasEnded, type Question, type RunSummary } from '../../tree/views.ts';
 import { tell } from '../output.ts';
@@ -6,7 +7,6 @@ import type { Session } from '../place.ts';
 import { clip, widthOf } from '../table.ts';
 import { colour, describeRun, drawTree } from './frame.ts';
 import { answerFrom, describeQuestion, readAnswer } from './questions.ts';
-import { grow, type Tree } from './tree.ts';
 
 const FRAME_INTERVAL = 100;
 

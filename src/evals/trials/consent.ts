@@ -1,6 +1,7 @@
 // The estimate, the ceiling and the yes that come before a paid eval.
 import { createInterface } from 'node:readline/promises';
-import { count, dollars, tell } from '../../cli/output.ts';
+import { count, dollars } from '../../client/format.ts';
+import { tell } from '../../cli/output.ts';
 import { Fault } from '../../errors.ts';
 import type { Subject } from '../subject.ts';
 import { estimate, resultsNear } from './estimate.ts';

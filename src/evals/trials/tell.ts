@@ -1,5 +1,6 @@
 // What `eval` prints.
-import { count, dollars, duration, oneLine } from '../../cli/output.ts';
+import { count, dollars, duration } from '../../client/format.ts';
+import { oneLine } from '../../cli/output.ts';
 import { table } from '../../cli/table.ts';
 import type { Case } from '../cases/schema.ts';
 import type { Row, Trial } from './row.ts';
