@@ -1,9 +1,9 @@
 import { hashOf } from '../hash.ts';
-import type { Library, Schedule } from '../library/definition.ts';
+import type { Agent, Library, Schedule } from '../library/definition.ts';
 
 /** One piece of work, and all the schedules that ask for it. */
 export interface Duty {
-  agent: string;
+  agent: Agent;
   schedules: Schedule[];
 }
 
@@ -13,9 +13,9 @@ export const dutyIdOf = (agent: string, { prompt = '', input = {} }: Schedule): 
 
 export function dutiesOf({ agents, skills }: Library): Map<string, Duty> {
   const duties = new Map<string, Duty>();
-  for (const { name, schedule } of [...agents.values(), ...skills.values().map(({ definition }) => definition)]) {
-    for (const [id, schedules] of Map.groupBy(schedule, (one) => dutyIdOf(name, one))) {
-      duties.set(id, { agent: name, schedules });
+  for (const agent of [...agents.values(), ...skills.values().map(({ definition }) => definition)]) {
+    for (const [id, schedules] of Map.groupBy(agent.schedule, (one) => dutyIdOf(agent.name, one))) {
+      duties.set(id, { agent, schedules });
     }
   }
   return duties;

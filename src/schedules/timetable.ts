@@ -7,6 +7,7 @@ import { migrate, type Migrations } from '../run/migrations.ts';
 import { runNamed } from '../run/run.ts';
 import { runIdOf, startRun } from '../run/start.ts';
 import { dutiesOf, type Duty } from './duties.ts';
+import { sendNotice } from './notice.ts';
 import { reckon, type Upcoming } from './rule.ts';
 import type { Standing } from './view.ts';
 
@@ -60,22 +61,27 @@ export class Timetable extends DurableObject<Env> {
     note({ upcoming: before });
     if (due === undefined) return note({ overdue: null });
 
-    const holdBack = (reason: string) => {
-      if (reason !== known.overdue?.reason) console.error(`The scheduled run of ${agent} has not started. ${reason}`);
-      note({ overdue: { since: Math.min(...Object.values(before)), reason } });
+    const since = Math.min(...Object.values(before));
+    const holdBack = async (reason: string, needsMending = false) => {
+      const news = `The scheduled run of ${agent.name} has not started. ${reason}`;
+      if (reason !== known.overdue?.reason) {
+        console.error(news);
+        if (needsMending) await sendNotice(this.env, agent, `schedule ${id} ${since}`, news);
+      }
+      note({ overdue: { since, reason } });
     };
     const key = `schedule ${id} ${due}`;
     const { attempted } = known;
     const { prompt, input } = schedules[0]!;
     try {
       if (attempted && attempted !== runIdOf(key) && (await isGoing(this.env, attempted))) {
-        return holdBack(`It waits for run ${attempted}, which is still going.`);
+        return await holdBack(`It waits for run ${attempted}, which is still going.`);
       }
       note({ attempted: runIdOf(key) });
-      const lastRun = await startRun(this.env, { agent, prompt, input }, key);
+      const lastRun = await startRun(this.env, { agent: agent.name, prompt, input, deliver: true }, key);
       note({ upcoming: after, lastRun, overdue: null });
     } catch (error) {
-      holdBack(messageOf(error));
+      await holdBack(messageOf(error), isFault(error));
     }
   }
 
