@@ -36,6 +36,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     },
     file: { type: 'string', multiple: true, value: 'PATH', help: "Put a file or a folder in the run's workspace" },
     deliver: { type: 'boolean', help: "Also send the report to the agent's `deliver` list" },
+    trial: { type: 'boolean', help: 'Use no cached answers, and mark no items as seen' },
     ...RESULT,
     ...DETACH,
     ...FOLD,
@@ -59,7 +60,16 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     if (place.rehearse) tell(REHEARSAL);
     const code = await withSession(place, 'run', (session) =>
       conduct(session, values, () =>
-        session.client.start({ agent, prompt, input, limits, fold, files, deliver: values.deliver }),
+        session.client.start({
+          agent,
+          prompt,
+          input,
+          limits,
+          fold,
+          files,
+          deliver: values.deliver,
+          trial: values.trial,
+        }),
       ),
     );
     if (lacksKey) tell('That was a rehearsal. To go live, set ANTHROPIC_API_KEY, in the environment or in .dev.vars.');
