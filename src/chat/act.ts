@@ -30,11 +30,11 @@ export function openAgents(env: Env): string[] {
 }
 
 /** Undefined unless the run came from this very chat. */
-export async function conversationOf(env: Env, id: string | undefined, { said: { from }, at }: Arrival) {
+export async function conversationOf(env: Env, id: string | undefined, { said: { from, under }, at }: Arrival) {
   if (id === undefined) return undefined;
   try {
     const run = await runWithId(env, id).summary();
-    const known = await outboxNamed(env, id).conversation(at);
+    const known = await outboxNamed(env, id).conversation(at, under);
     if (known?.asker.channel !== from.channel || known.asker.to !== from.to) return undefined;
     return { run, isAsker: known.asker.person === from.person, shown: known.question } satisfies Conversation;
   } catch (error) {
@@ -71,26 +71,35 @@ async function start(env: Env, arrival: Arrival, { agent, text, input: given }: 
   const { channel, to, person } = arrival.said.from;
   await answer(env, arrival, run, { kind: 'receipt', run, text: `Started ${agent.replace(/^\//, '')} (run ${run}).` });
   try {
-    return await startRun(env, { agent, prompt: text, input, origin: { channel, to, person } }, key);
+    await startRun(env, { agent, prompt: text, input, origin: { channel, to, person } }, key);
   } catch (error) {
     if (isFault(error)) await outboxNamed(env, run).erase();
     throw error;
   }
+  return run;
+}
+
+async function steer(env: Env, arrival: Arrival, intent: Extract<Intent, { run: string }>) {
+  const { awaitsReceipt, choice } = arrival.said;
+  const text = intent.kind === 'cancel' ? 'Stopping.' : `Got it: ${headOf(intent.text, 200)}`;
+  const receipt = awaitsReceipt || choice ? ({ kind: 'receipt', run: intent.run, text } as const) : null;
+  const run = runNamed(env, intent.run);
+  if (intent.kind === 'continue') {
+    await answer(env, arrival, intent.run, null);
+    // Before the receipt, as the run may refuse it.
+    if ((await run.summary()).round === intent.round) await run.addMessage(JSON.stringify(intent.text));
+  }
+  await answer(env, arrival, intent.run, receipt);
+  if (intent.kind === 'cancel') await run.cancel();
+  if (intent.kind === 'answer') await run.answer(intent.question, intent.text);
+  return intent.run;
 }
 
 /** Gives the run that it touched. It may be repeated. The outbox learns the address first, as a run can end at once. */
 export async function act(env: Env, arrival: Arrival, intent: Intent): Promise<string | undefined> {
   if (intent.kind === 'help') await notify(env, arrival, help(env));
   if (intent.kind === 'help' || intent.kind === 'nothing') return undefined;
-  if (intent.kind === 'start') return start(env, arrival, intent);
-
-  const { awaitsReceipt, choice } = arrival.said;
-  const text = intent.kind === 'cancel' ? 'Stopping.' : `Got it: ${headOf(intent.text, 200)}`;
-  const receipt = awaitsReceipt || choice ? ({ kind: 'receipt', run: intent.run, text } as const) : null;
-  await answer(env, arrival, intent.run, receipt);
-  const run = runNamed(env, intent.run);
-  if (intent.kind === 'cancel') await run.cancel();
-  else if (intent.kind === 'answer') await run.answer(intent.question, intent.text);
-  else if ((await run.summary()).round === intent.round) await run.addMessage(JSON.stringify(intent.text));
-  return intent.run;
+  const run = await (intent.kind === 'start' ? start(env, arrival, intent) : steer(env, arrival, intent));
+  await outboxNamed(env, run).watch();
+  return run;
 }

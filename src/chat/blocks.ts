@@ -1,4 +1,5 @@
 // Markdown as the few shapes that a chat message can show.
+import { headOf } from '../values/preview.ts';
 import { commonMark } from './commonmark.ts';
 
 type Token = ReturnType<typeof commonMark.parse>[number];
@@ -17,10 +18,11 @@ export type Block =
 
 const STYLES: Record<string, Span['style']> = { strong: 'bold', em: 'italic', s: 'strike' };
 const DEEPEST_INDENT = 4;
+const LONGEST_COLUMN_NAME = 60;
 
 export const line = (spans: Span[], prefix = '', isTight = false): Block => ({ kind: 'line', prefix, spans, isTight });
 
-export const plainText = (spans: Span[]) => spans.map(({ text }) => text).join('');
+const plainText = (spans: Span[]) => spans.map(({ text }) => text).join('');
 
 /** The lines of a paragraph. Services differ on nested styles, so the outermost stands alone. */
 function linesOf({ children }: Token, outer?: Span['style']): Span[][] {
@@ -76,11 +78,12 @@ export function blocksOf(markdown: string): Block[] {
 }
 
 /** A row is an item: its first cell, and under that the others by their columns' names. */
-export const tableAsList = (head: Span[][], rows: Span[][][]): Block[] =>
-  rows.flatMap(([first = [], ...rest]) => [
+export function tableAsList(head: Span[][], rows: Span[][][]): Block[] {
+  const names = head.slice(1).map((cell) => headOf(plainText(cell), LONGEST_COLUMN_NAME));
+  return rows.flatMap(([first = [], ...rest]) => [
     line(first, '• '),
-    ...rest.flatMap((cell, at) => {
-      const name = plainText(head[at + 1] ?? []);
-      return cell.length ? [line([{ text: name && `${name}: ` }, ...cell], '\u2003', true)] : [];
-    }),
+    ...rest.flatMap((cell, at) =>
+      cell.length ? [line([{ text: names[at] ? `${names[at]}: ` : '' }, ...cell], '\u2003', true)] : [],
+    ),
   ]);
+}

@@ -4,6 +4,7 @@ import type { Env } from '../env.ts';
 import { Fault, type FaultCode, isFault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import type { Destination } from '../library/definition.ts';
+import { wakeBy } from '../run/alarm.ts';
 import { migrate, type Migrations } from '../run/migrations.ts';
 import { act, type Arrival, conversationOf, notify, openAgents } from './act.ts';
 import type { Incoming } from './channel.ts';
@@ -61,7 +62,7 @@ export class Inbox extends DurableObject<Env> {
       work.at,
       JSON.stringify(work),
     );
-    await this.ctx.storage.setAlarm(work.at);
+    await wakeBy(this.ctx.storage);
   }
 
   /** Null while an outage holds it up. */
@@ -94,7 +95,7 @@ export class Inbox extends DurableObject<Env> {
           this.#sql.exec('UPDATE events SET work = NULL, outcome = ? WHERE key = ?', outcome, work.key);
         } catch (error) {
           console.error(error);
-          await this.ctx.storage.setAlarm(Date.now() + RETRY_MS);
+          await wakeBy(this.ctx.storage, Date.now() + RETRY_MS);
         }
       }
     });

@@ -18,7 +18,7 @@ export type Intent =
 export interface Conversation {
   run: RunSummary;
   isAsker: boolean;
-  /** The last question that the person had been sent when they spoke. */
+  /** The question that the person meant, of those that they had been sent when they spoke. */
   shown: string | undefined;
 }
 
@@ -65,6 +65,7 @@ function replyTo(conversation: Conversation, text: string, open: string[]): Inte
   if (run.questions.some(({ id }) => id === shown)) {
     return answer(conversation, shown!, (question) => readAnswer(question, text));
   }
+  if (run.questions.length) throw new Fault('Another question is open. Reply to that one.', 'conflict');
   if (run.endedAt === null) throw new Fault(`${run.agent} is still working. Send that again later.`, 'conflict');
   if (!openAs(run.agent, open)) throw closed(run.agent);
   return { kind: 'continue', run: run.id, round: run.round, text };

@@ -70,16 +70,18 @@ function keptTogether(pieces: Piece[], longest: number): Piece[] {
   return joined;
 }
 
-export function layOut(blocks: Block[], dialect: Dialect): string[] {
+/** Stops at one message more than `most`. */
+export function layOut(blocks: Block[], dialect: Dialect, most = Infinity): string[] {
   const { longest, mostBlocks = Infinity } = dialect;
   const messages: { text: string; blocks: number }[] = [];
-  for (const { gap, text } of blocks.flatMap((block) => piecesOf(block, dialect))) {
+  for (const { gap, text } of blocks.values().flatMap((block) => piecesOf(block, dialect))) {
     const last = messages.at(-1);
     const added = Number(gap === PARAGRAPH);
     if (last && last.text.length + gap.length + text.length <= longest && last.blocks + added <= mostBlocks) {
       last.text += gap + text;
       last.blocks += added;
-    } else messages.push({ text, blocks: 1 });
+    } else if (messages.length > most) break;
+    else if (text.trim()) messages.push({ text, blocks: 1 });
   }
-  return messages.map(({ text }) => text).filter((text) => text.trim());
+  return messages.map(({ text }) => text);
 }

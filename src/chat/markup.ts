@@ -5,7 +5,7 @@ const UNSEEN = '\u200b';
 
 /** A space of no width breaks `@everyone`, `@name`, `<!channel>` and `<@U1>`, and leaves e-mail addresses whole. */
 export const unmentioned = (text: string) =>
-  text.replace(/<(?=[!@#])|(?<![\w/])@(?=\S)|@(?=everyone|here|channel)/gi, `$&${UNSEEN}`);
+  text.replace(/<(?=[!@#]|$)|(?<![\w/])@(?=\S)|@(?=everyone|here|channel|$)/gi, `$&${UNSEEN}`);
 
 export const escapeAngles = (text: string) =>
   text.replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
@@ -14,7 +14,7 @@ const MARKS = { bold: '**', italic: '*', strike: '~~', code: '`' };
 
 const escapeMarks = (text: string) =>
   unmentioned(text)
-    .replace(/[\\*_`~|[\]<>]|&(?=#?\w+;)|^(?:#|[-+=](?=[-=#\s]|$))/g, '\\$&')
+    .replace(/[\\*_`~|[\]<>]|&(?=#?\w+;)|^(?:#|[-+=](?=[-=#\s]|$))|(?<=^\d{1,9})[.)](?=\s|$)/g, '\\$&')
     .replaceAll('\n', ' ');
 
 /** In the Markdown of Slack and Discord. */

@@ -36,8 +36,8 @@ function questionBlocks({ question }: LetterOf<'question'>, { howToAnswer }: Man
 }
 
 function reportTexts({ markdown, isCut, link, run }: LetterOf<'report'>, manners: Manners): string[] {
-  const whole = layOut(blocksOf(markdown), manners);
   const most = link ? manners.mostMessages : MOST_UNLINKED;
+  const whole = layOut(blocksOf(markdown), manners, most);
   if (!whole.length) return layOut(blocksOf(`${escapeText(run.agent)} finished, with nothing to report.`), manners);
   if (whole.length <= most && !isCut) return whole;
   const rest = link

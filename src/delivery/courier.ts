@@ -22,16 +22,16 @@ export async function carry(env: Env, shelf: Shelf, waiting: Envelope): Promise<
   if (envelope !== waiting) shelf.put(envelope);
   try {
     const parcel = { id: hashOf(`${key} ${parts.length}`), part: parts[0]!, address };
-    const sent = await (await channelNamed(address.channel)).send(parcel, env);
+    const { threads = [], address: moved } = await (await channelNamed(address.channel)).send(parcel, env);
     const { head } = shelf;
     if (!head) return;
-    shelf.put(afterSending(envelope));
+    shelf.put(afterSending(envelope, threads));
     if (envelope.address) return;
     // Something said in the meantime brought a ticket of its own.
-    const changes = head.back!.event === back!.event ? sent.address : {};
+    const changes = head.back!.event === back!.event ? moved : {};
     shelf.change({
       back: { ...head.back!, address: { ...head.back!.address, ...changes } },
-      threads: [...head.threads, ...(sent.threads ?? [])],
+      threads: [...head.threads, ...threads],
     });
   } catch (error) {
     const { message, isFinal, afterMs } = setbackOf(error);

@@ -18,6 +18,8 @@ export interface Envelope {
   dueAt: number;
   /** What the run shows of it; null for a notice. */
   about: Pick<Delivery, 'channel' | 'to' | 'kind' | 'round'> | null;
+  /** What a reply to it would be under. */
+  threads: string[];
   question?: string;
   /** When its last part left, unless that failed. */
   shownAt?: number;
@@ -34,9 +36,10 @@ const FIRST_DELAY_MS = 1000;
 const LONGEST_WAIT_MS = 3_600_000;
 const DELIVERIES_SHOWN = 100;
 
-export function afterSending(envelope: Envelope): Envelope {
+export function afterSending(envelope: Envelope, sentAs: string[]): Envelope {
   const parts = envelope.parts.slice(1);
-  return { ...envelope, parts, tries: 0, error: null, status: parts.length ? 'pending' : 'sent' };
+  const threads = [...envelope.threads, ...sentAs];
+  return { ...envelope, parts, threads, tries: 0, error: null, status: parts.length ? 'pending' : 'sent' };
 }
 
 export function afterSetback(envelope: Envelope, { message, isFinal, afterMs }: Setback, now: number): Envelope {

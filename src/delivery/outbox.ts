@@ -5,6 +5,7 @@ import { inboxOf } from '../chat/inbox.ts';
 import type { Env } from '../env.ts';
 import { isFault } from '../errors.ts';
 import type { Destination } from '../library/definition.ts';
+import { wakeBy } from '../run/alarm.ts';
 import { runNamed } from '../run/run.ts';
 import { carry } from './courier.ts';
 import { deliveriesOf, nextInLine } from './envelope.ts';
@@ -20,6 +21,7 @@ export const outboxNamed = (env: Env, name: string) => env.OUTBOX.getByName(name
 /** What one run has to send, or one notice. It alone holds reply tokens. */
 export class Outbox extends DurableObject<Env> {
   readonly #shelf = new Shelf(this.ctx.storage);
+  #nudges = 0;
 
   /** Sends a receipt or a notice to where something was said, and takes that for the run's address from now on. */
   async answer(back: ReturnAddress, run: string | null, letter: Letter | null): Promise<void> {
@@ -27,10 +29,10 @@ export class Outbox extends DurableObject<Env> {
     const known = this.#shelf.head?.back;
     if (known?.event !== back.event) {
       const address = { ...known?.address, ...back.address, thread: back.address.thread ?? known?.address.thread };
-      this.#shelf.change({ run, back: { ...back, address }, isWatching: run !== null });
+      this.#shelf.change({ run, back: { ...back, address } });
     }
     this.#shelf.add({ key: `${run} event ${back.event}`, address: null, parts, about: null });
-    await this.#wake();
+    await wakeBy(this.ctx.storage);
   }
 
   /** Once this returns, the report will be sent, and the run shows that it is pending. It may be repeated. */
@@ -45,22 +47,26 @@ export class Outbox extends DurableObject<Env> {
       const key = `${id} ${createdAt} round ${round} ${JSON.stringify(address)}`;
       this.#shelf.add({ key, address, parts, about: { channel, to, kind: 'report', round } });
     }
-    await this.#wake();
+    await wakeBy(this.ctx.storage);
     await this.#tell();
   }
 
   async watch(): Promise<void> {
     if (!this.#shelf.head) return;
+    this.#nudges++;
     this.#shelf.change({ isWatching: true });
-    await this.#wake();
+    await wakeBy(this.ctx.storage);
   }
 
-  /** Who asked, and the last question that had been put to them by this time. */
-  conversation(at: number): { asker: Omit<Address, 'ticket'>; question: string | undefined } | null {
+  /** Who asked, and the question that they meant: the one replied to, or else the last that they had by then. */
+  conversation(at: number, under = ''): { asker: Omit<Address, 'ticket'>; question: string | undefined } | null {
     const back = this.#shelf.head?.back;
     if (!back) return null;
     const { ticket: _secret, ...asker } = back.address;
-    return { asker, question: this.#shelf.envelopes.findLast(({ shownAt = Infinity }) => shownAt <= at)?.question };
+    const shown = this.#shelf.envelopes.filter(({ shownAt = Infinity }) => shownAt <= at);
+    // One whose id is not known yet is the latest, and on Slack shares its thread with the rest.
+    const meant = shown.findLast(({ status, threads }) => status === 'pending' || threads.includes(under));
+    return { asker, question: (meant ?? shown.at(-1))?.question };
   }
 
   async erase(): Promise<void> {
@@ -71,7 +77,7 @@ export class Outbox extends DurableObject<Env> {
 
   override async alarm(): Promise<void> {
     const shelf = this.#shelf;
-    let nextAt = Infinity;
+    const { storage } = this.ctx;
     try {
       await this.#lookForQuestion();
       const due = nextInLine(shelf.envelopes).filter(({ dueAt }) => dueAt <= Date.now());
@@ -79,19 +85,12 @@ export class Outbox extends DurableObject<Env> {
       await this.#tell();
     } catch (error) {
       console.error(error);
-      nextAt = Date.now() + AFTER_ERROR_MS;
+      return wakeBy(storage, Date.now() + AFTER_ERROR_MS);
     }
-    if (!shelf.head) return;
-    const waiting = nextInLine(shelf.envelopes).map(({ dueAt }) => dueAt);
-    if (nextAt === Infinity)
-      nextAt = Math.min(...waiting, shelf.head.isWatching ? Date.now() + WATCH_EVERY_MS : nextAt);
-    if (nextAt < Infinity) await this.#wake(nextAt);
-    else if (shelf.head.run === null) await this.ctx.storage.deleteAll();
-  }
-
-  async #wake(at = 0): Promise<void> {
-    const set = (await this.ctx.storage.getAlarm()) ?? Infinity;
-    await this.ctx.storage.setAlarm(Math.max(Math.min(at, set), Date.now()));
+    const times = nextInLine(shelf.envelopes).map(({ dueAt }) => dueAt);
+    if (shelf.head?.isWatching) times.push(Date.now() + WATCH_EVERY_MS);
+    if (times.length) await wakeBy(storage, Math.min(...times));
+    else if (shelf.head?.run === null) await storage.deleteAll();
   }
 
   /** Questions go one at a time, so that a reply can mean only one. */
@@ -100,11 +99,13 @@ export class Outbox extends DurableObject<Env> {
     if (!run || !back || !isWatching) return;
     const { channel, to } = back.address;
     const service = await channelNamed(channel);
+    const nudges = this.#nudges;
     const summary = await runNamed(this.env, run)
       .summary()
       .catch((error: unknown) => (isFault(error) ? null : Promise.reject(error)));
     if (!this.#shelf.head) return;
-    if (summary?.endedAt !== null) return this.#shelf.change({ isWatching: false });
+    // A nudge since the look was taken may be for another round.
+    if (summary?.endedAt !== null) return this.#shelf.change({ isWatching: this.#nudges > nudges });
     const { envelopes } = this.#shelf;
     const [question] = summary.questions;
     if (!question || summary.questions.some(({ id }) => envelopes.some((sent) => sent.question === id))) return;

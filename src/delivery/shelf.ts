@@ -53,6 +53,6 @@ export class Shelf {
   add(letter: Pick<Envelope, 'key' | 'address' | 'parts' | 'about' | 'question'>): void {
     const { envelopes } = this;
     if (!letter.parts.length || envelopes.some(({ key }) => key === letter.key)) return;
-    this.put({ ...letter, place: envelopes.length, status: 'pending', error: null, tries: 0, dueAt: 0 });
+    this.put({ ...letter, place: envelopes.length, status: 'pending', error: null, tries: 0, dueAt: 0, threads: [] });
   }
 }

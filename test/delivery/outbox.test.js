@@ -4,7 +4,7 @@ import { eventually } from '../chat/mocks/service.js';
 import { linkIn, longReport, SITE, useChat } from '../chat/setup.js';
 import { httpError } from '../support/index.js';
 
-const { edaha, slack, discord, line, telegram, webhook, delivered, open, runs } = await useChat();
+const { edaha, slack, discord, line, telegram, webhook, delivered, hook, open, runs } = await useChat();
 
 const run = async (deliver, answer = 'The digest') => {
   edaha.script({ writer: answer });
@@ -158,5 +158,6 @@ describe('a link', () => {
 test('a rehearsal sends nothing, even with the secrets at hand', async () => {
   await edaha.restart({ vars: { EDAHA_REHEARSAL: '1' } });
   expect((await run(true)).run).toMatchObject({ status: 'done', rehearsal: true, deliveries: [] });
+  expect((await hook(slack.say('writer Go'))).status).toBe(403);
   expect(slack.requests).toEqual([]);
 });

@@ -80,7 +80,8 @@ function readEvent(payload: unknown): Received {
   const { type, channel, channel_type, user, text, ts, thread_ts } = data.event;
   const own = data.authorizations.map(({ user_id }) => `<@${user_id}>`).find((mention) => text.includes(mention));
   const isAddressed = type === 'app_mention' || own !== undefined || channel_type === 'im';
-  if (!isAddressed && !thread_ts) return silently([]);
+  const mayBeReply = thread_ts !== undefined && !text.includes('<@');
+  if (!isAddressed && !mayBeReply) return silently([]);
   return silently([
     {
       // Not the event's id: one mention arrives both as a mention and as a message.
