@@ -20,3 +20,9 @@ export function describeDelivery({ channel, to, kind, status, error }: Delivery)
   const state = { sent: 'was sent', pending: 'is still being sent', failed: 'could not be sent' }[status];
   return `The ${kind} ${state} to ${channel} ${to}${error ? `. ${error}` : '.'}`;
 }
+
+export function whyUndelivered({ rehearsal, status, agent }: RunView): string {
+  if (rehearsal || status === 'cancelled')
+    return `Nothing was delivered, as the run was ${rehearsal ? 'a rehearsal' : status}.`;
+  return `Nothing was delivered: the answer was empty, or ${agent} has no \`deliver\` list.`;
+}

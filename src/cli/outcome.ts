@@ -1,7 +1,7 @@
 import { Fault, messageOf } from '../errors.ts';
 import { type Ending, hasEnded, type RunView } from '../tree/views.ts';
 import type { Values } from './command.ts';
-import { afterFirstTries, describeDelivery } from './deliveries.ts';
+import { afterFirstTries, describeDelivery, whyUndelivered } from './deliveries.ts';
 import { describeRun } from './live/frame.ts';
 import { watch } from './live/watch.ts';
 import type { DETACH, RESULT } from './options.ts';
@@ -34,10 +34,15 @@ export async function present({ client, hint }: Session, run: RunView, { out, js
   if (hasEnded(run.status) && run.status !== 'done') tell(`To redo what is unfinished: ${hint(`resume ${run.id}`)}`);
 }
 
-export async function awaitOutcome(session: Session, id: string, values: Values<typeof RESULT>) {
+export async function awaitOutcome(
+  session: Session,
+  id: string,
+  values: Values<typeof RESULT> & { deliver?: boolean },
+) {
   await watch(session, id);
   const run = await afterFirstTries(session.client, await session.client.run(id, { nodes: values.json ?? false }));
   await present(session, run, values);
+  if (values.deliver && !run.deliveries.length) tell(whyUndelivered(run));
   // Someone may have resumed it in the meantime.
   return hasEnded(run.status) ? EXIT_CODES[run.status] : EXIT_CODES.partial;
 }
