@@ -1,2 +1,4 @@
 // Every team's own tools, each from its tools/ folder.
-export default [];
+import support from './support/tools/index.ts';
+
+export default [...support];
