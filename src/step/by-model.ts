@@ -26,6 +26,10 @@ export const callsIn = (turns: Turn[]): ModelCall[][] =>
     ),
   );
 
+/** `maxTurns` counts from the person's latest message, or from a resume. */
+const hasTurnsLeft = ({ journal, job, frame }: StepContext, heard: number) =>
+  journal.turns.filter((turn) => turn.round === job.round && turn.heard === heard).length < frame.agent.maxTurns;
+
 async function answerOf(
   step: StepContext,
   turn: Turn,
@@ -71,8 +75,7 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
 
   const verdict = await judge(step, answered.answer, answered.ownWords);
   const problems = problemsOf(verdict);
-  const thisRound = turns.filter(({ round }) => round === job.round);
-  const mayRepair = !thisRound.some(({ repair }) => repair) && thisRound.length < step.frame.agent.maxTurns;
+  const mayRepair = !turns.some(({ round, repair }) => repair && round === job.round) && hasTurnsLeft(step, next.heard);
   if (problems.length && mayRepair) return { ...next, ask: [textBlock(repairMessage(problems))], repair: true };
   const conclusion = conclude(step, answered.answer, verdict);
   await keepAnswer(step, conclusion);
@@ -86,7 +89,7 @@ export async function driveByModel(step: StepContext): Promise<Conclusion> {
   if ('kind' in before) return before;
 
   const { turns } = journal;
-  if (turns.filter(({ round }) => round === job.round).length >= frame.agent.maxTurns) {
+  if (!hasTurnsLeft(step, before.heard)) {
     const error = `It was cut short at its limit of ${frame.agent.maxTurns} turns (maxTurns).`;
     return { kind: 'failed', error, metLimit: true, receipt: { notes: ['cut short by maxTurns'] } };
   }

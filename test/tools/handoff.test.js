@@ -1,7 +1,9 @@
 import { expect, test } from 'vitest';
 import { call, turns, useEdaha } from '../support/index.js';
 
-const edaha = useEdaha({ agents: { desk: { tools: 'Agent(tailor)' }, tailor: { tools: [], handoff: true } } });
+const edaha = useEdaha({
+  agents: { desk: { tools: 'Agent(tailor)' }, tailor: { tools: [], handoff: true, maxTurns: 2 } },
+});
 
 const handOver = call('Agent', { subagent_type: 'tailor', prompt: 'They want a coat' });
 
@@ -37,6 +39,17 @@ test("a child talks with the person until it returns, and its answer is its pare
 
   await edaha.post(`/runs/${id}/messages`, { text: 'Thanks' });
   expect((await edaha.wait(id)).report).toMatch(/One blue coat.*Thanks/s);
+});
+
+test('a message to the run is the reply that a waiting child hears', async () => {
+  edaha.script({
+    desk: turns(handOver),
+    tailor: turns('Which colour?', ({ latest }) => call('Return', { template: `${latest} it is.` })),
+  });
+  const { id } = await edaha.run('desk', { prompt: 'A coat' });
+  await edaha.post(`/runs/${id}/messages`, { text: 'Green' });
+
+  expect((await edaha.wait(id)).report).toBe('Green it is.\n');
 });
 
 test('a handoff that cannot start leaves its parent to answer', async () => {
