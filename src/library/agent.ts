@@ -1,6 +1,7 @@
 import { messageOf } from '../errors.ts';
 import { secondsOf } from '../values/duration.ts';
 import type { Agent } from './definition.ts';
+import { domainEntries } from './domains.ts';
 import {
   checkRestriction,
   DEFAULT_TOOLS,
@@ -32,7 +33,7 @@ function readToolList(source: Source, key: string): Grant[] | undefined {
   }
   const grants = readGrants(source, key)?.filter(({ tool }) => !/^none$/i.test(tool));
   for (const { tool, scope } of grants ?? []) {
-    if (!scope || tool === 'Agent') continue;
+    if (!scope || tool === 'Agent' || tool === 'WebFetch') continue;
     source.warn(
       [key],
       `The pattern in "${tool}(${scope})" is not enforced: the agent has all of ${tool}. To vet its calls, list it under "approve".`,
@@ -91,6 +92,7 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
   const byOmission = written ? written.some(isEverything) : !groups;
   const defaults = byOmission ? [...DEFAULT_TOOLS, ...serverTools(settings)] : [];
   const asked = [...[...named, ...steps.map(({ call }) => call)].map(({ tool }) => tool), ...defaults];
+  asked.push(...domainEntries(source, key, named));
   const granted = grant(source, key, asked, { ...settings, disallowedTools }, around.tools);
   const comesByOmission = (tool: string) => byOmission && !named.some((one) => one.tool === tool);
 

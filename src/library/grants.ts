@@ -1,6 +1,7 @@
 // From the tool names that a file writes to the tools that its agent has.
 import { CALLS, SERVER_TOOLS, WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent } from './definition.ts';
+import { domainOf } from './domains.ts';
 import { nearest, suggestion } from './nearest.ts';
 import { Names } from './schemas.ts';
 import { field, type Source } from './source.ts';
@@ -90,8 +91,8 @@ export function checkRestriction(source: Source, key: string, tools: string[], k
 /** Sorts the tools that a file asks for under `key` into those it gets and those that do not exist here. */
 export function grant(source: Source, key: string, asked: string[], agent: Agent, known: string[]): Agent {
   const withheld = [...agent.disallowedTools, ...(agent.permissionMode === 'plan' ? WRITING_TOOLS : [])];
-  const wanted = without(asked, withheld);
-  const missing = wanted.filter((tool) => !known.includes(tool) && !isServed(tool, agent));
+  const wanted = without(asked, isAmong('WebFetch', withheld) ? [...withheld, 'WebFetch*'] : withheld);
+  const missing = wanted.filter((tool) => !known.includes(tool) && !isServed(tool, agent) && !domainOf(tool));
   reportMissing(source, key, missing, known);
   const tools = wanted.filter((tool) => !missing.includes(tool));
   return { ...agent, tools, missingTools: [...new Set([...agent.missingTools, ...missing])] };

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { DEFAULTS } from './built-in.ts';
 import type { Agent, Skill } from './definition.ts';
+import { domainEntries, domainOf } from './domains.ts';
 import { checkRestriction, grant, namesInScope, readGrants, serverTools, withheldTools } from './grants.ts';
 import { checkKeys, SKILL_KEYS } from './keys.ts';
 import type { PlacedSkill } from './layout.ts';
@@ -35,7 +36,7 @@ function readHost(file: Named, around: Surroundings, agents: Map<string, Agent>)
   return { name, host };
 }
 
-/** `allowed-tools` never restricts: it adds to what the skill would have anyway. */
+/** `allowed-tools` adds to what the skill would have anyway, and restricts only by naming children or domains. */
 function readDefinition(file: Named, around: Surroundings, host: Agent | undefined): [Agent, string[]] {
   const { source, team } = file;
   const grants = readGrants(source, 'allowed-tools') ?? [];
@@ -46,6 +47,8 @@ function readDefinition(file: Named, around: Surroundings, host: Agent | undefin
   const base = host ?? { ...DEFAULTS, tools: [...DEFAULTS.tools, 'AskUserQuestion'] };
   const settings = readSettings({ ...file, name: `/${file.name}` }, around, base);
   const asked = [...base.tools, ...allowedTools, ...(host ? [] : serverTools(settings))];
+  const fetchesAnything = base.tools.includes('WebFetch') && !base.toolsByOmission && !base.tools.some(domainOf);
+  if (!fetchesAnything) asked.push(...domainEntries(source, 'allowed-tools', grants));
   const disallowedTools = [...base.disallowedTools, ...denied];
   const granted = grant(source, 'allowed-tools', asked, { ...settings, disallowedTools }, around.tools);
 

@@ -28,7 +28,8 @@ export const keyOf = ({ agent, task }: Order): string => hashOf(JSON.stringify([
 
 function start({ step, id: call }: CallContext, orders: Order[]): void {
   const { job, link } = step;
-  const place = { isRoot: false, atDeepest: job.depth + 1 >= job.deepest, parentModel: job.model };
+  const { bounds } = step.frame;
+  const place = { isRoot: false, atDeepest: job.depth + 1 >= job.deepest, bounds, parentModel: job.model };
   const basis = basisOf(step.journal, call, job.basis);
   const repeats = new Map<string, number>();
   // An id depends on the task and not on its place in a list, so a resumed run finds the children that it can keep.
@@ -43,7 +44,7 @@ function start({ step, id: call }: CallContext, orders: Order[]): void {
         lane: order.lane ?? job.lane,
         ...childFor(step, order.agent, order.task, { ...order, ...place }),
       },
-      data: JSON.stringify(order.task),
+      data: JSON.stringify({ ...order.task, bounds }),
     };
   });
   for (const child of children) link.add({ kind: 'child', call, ...child });

@@ -2,17 +2,21 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import { hashOf } from '../hash.ts';
 import type { Agent, Library } from '../library/definition.ts';
-import { isAmong, without } from '../library/grants.ts';
+import { domainOf } from '../library/domains.ts';
+import { isAmong, without, WRITING_TOOLS } from '../library/grants.ts';
 import { ownSkill, preloadedSkills, skillsFor } from '../library/reach.ts';
 import type { Deployed } from '../run/deployed.ts';
 import { declareTools } from '../tools/index.ts';
 import type { ServedTool } from '../tools/mcp/listing.ts';
 import { outputSchema } from '../values/output-schema.ts';
+import { type Bounds, boundsOf } from './bounds.ts';
 import { converses } from './handoff.ts';
 import { systemPrompt } from './prompts.ts';
 
 export interface Frame {
   agent: Agent;
+  /** Those that it keeps to and hands down. */
+  bounds?: Bounds | undefined;
   /** The tools that it may call. */
   callable: string[];
   /** Those of them that MCP servers give. */
@@ -29,6 +33,8 @@ export interface Frame {
 export interface Place {
   isRoot: boolean;
   atDeepest: boolean;
+  /** Its parent's. */
+  bounds?: Bounds | undefined;
 }
 
 export interface Framed {
@@ -41,8 +47,8 @@ const RESULT_TOOLS = ['Read', 'Select', 'Return'];
 
 const today = () => new Date().toISOString().slice(0, 10);
 
-/** The agent with what its servers listed in place of what it asked of them, and under `plan` only what reads. */
-function equipped({ userTools }: Deployed, agent: Agent, served: ServedTool[]): Agent {
+/** The agent with what its servers listed in place of what it asked of them, and within its bounds. */
+function equipped({ userTools }: Deployed, agent: Agent, served: ServedTool[], bounds?: Bounds): Agent {
   const { asked = [], others = [] } = Object.groupBy(agent.tools, (tool) =>
     tool.startsWith('mcp__') ? 'asked' : 'others',
   );
@@ -50,22 +56,29 @@ function equipped({ userTools }: Deployed, agent: Agent, served: ServedTool[]): 
   const changing = [...userTools.values(), ...served].filter(({ readOnly }) => !readOnly).map(({ name }) => name);
   return {
     ...agent,
-    tools: without([...others, ...served.map(({ name }) => name)], agent.permissionMode === 'plan' ? changing : []),
+    tools: without(
+      [...others, ...served.map(({ name }) => name)],
+      bounds?.readOnly ? [...WRITING_TOOLS, ...changing] : [],
+    ),
+    approve: bounds?.approve ?? [],
     missingTools: [...agent.missingTools, ...lacking],
     mcpServers: [],
   };
 }
 
-function build(world: Deployed, given: Agent, { isRoot, atDeepest }: Place, served: ServedTool[]): Frame {
+function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]): Frame {
+  const { isRoot, atDeepest } = place;
   const { library } = world;
-  const agent = equipped(world, given, served);
+  const bounds = boundsOf(given, place.bounds);
+  const agent = equipped(world, given, served, bounds);
+  const isHeldToPlan = place.bounds?.readOnly === true && given.permissionMode !== 'plan';
   const talks = converses(agent, isRoot);
   const delegates =
     agent.tools.includes('Agent') && agent.children.length > 0 && (isRoot || !agent.delegatesOnlyAsRoot);
   const isUseless = (tool: string) =>
     (tool === 'Agent' && (!delegates || atDeepest)) ||
     (tool === 'Skill' && !agent.steps && !skillsFor(library, agent).length);
-  const own = agent.tools.filter((tool) => !isUseless(tool));
+  const own = agent.tools.filter((tool) => !isUseless(tool) && !domainOf(tool));
   const carried = [ownSkill(library, agent), ...preloadedSkills(library, agent)];
   const readsBundles =
     carried.some((skill) => skill && Object.keys(skill.files).length > 0) && !agent.disallowedTools.includes('Skill');
@@ -73,20 +86,22 @@ function build(world: Deployed, given: Agent, { isRoot, atDeepest }: Place, serv
   const callable = own.length ? [...new Set([...own, ...RESULT_TOOLS])] : talks ? ['Return'] : [];
   const notes = [
     ...(delegates && atDeepest ? ['Agent was withheld at the depth limit'] : []),
+    ...(isHeldToPlan ? ['read-only, as an agent above it is in plan mode'] : []),
     ...(agent.missingTools.length ? [`missing tools: ${agent.missingTools.join(', ')}`] : []),
   ];
-  if (agent.steps) return { agent, callable, served, system: '', tools: [], notes, bytes: 0 };
+  if (agent.steps) return { agent, bounds, callable, served, system: '', tools: [], notes, bytes: 0 };
   const sent = {
     system: systemPrompt(library, agent, {
       storesResults: own.length > 0,
       atDepthLimit: delegates && atDeepest,
       talks,
+      isHeldToPlan: isHeldToPlan && given.tools.length > 0,
       today: today(),
     }),
     tools: declareTools(world, agent, callable, served),
     ...(agent.output && { format: { type: 'json_schema' as const, schema: outputSchema(agent.output) } }),
   };
-  return { agent, callable, served, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
+  return { agent, bounds, callable, served, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
 }
 
 export function sealed(frame: Frame): Framed {
@@ -101,7 +116,7 @@ export function frameFor(world: Deployed, agent: Agent, place: Place, served: Se
   if (served.length) return sealed(build(world, agent, place, served));
   const built = builtFor.get(world.library) ?? new Map<string, Framed>();
   builtFor.set(world.library, built);
-  const key = `${today()} ${place.isRoot} ${place.atDeepest} ${agent.name}`;
+  const key = `${today()} ${place.isRoot} ${place.atDeepest} ${JSON.stringify(place.bounds)} ${agent.name}`;
   if (!built.has(key)) built.set(key, sealed(build(world, agent, place, served)));
   return built.get(key)!;
 }

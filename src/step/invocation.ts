@@ -13,6 +13,7 @@ import { HEARTBEAT_MS } from '../tree/limits.ts';
 import type { Settlement } from '../tree/messages.ts';
 import { ROOT } from '../tree/state.ts';
 import type { Conclusion } from './answer.ts';
+import type { Bounds } from './bounds.ts';
 import { driveByModel } from './by-model.ts';
 import { driveBySteps } from './by-steps.ts';
 import type { StepContext } from './context.ts';
@@ -26,10 +27,10 @@ import { forgetChangedSteps } from './rewind.ts';
 /** A runner's alarm, which keeps it alive, ends at 15 minutes. */
 const LONGEST_STEP_MS = 14 * 60_000;
 
-async function newFrame(env: Env, world: Deployed, job: Job, link: Link): Promise<Frame> {
+async function newFrame(env: Env, world: Deployed, job: Job, link: Link, bounds?: Bounds): Promise<Frame> {
   const agent = definitionOf(world.library, job.agent);
   if (!agent) throw new Fault(`The agent ${job.agent} is no longer defined. Restore its file, then resume the run.`);
-  const place = { isRoot: job.node === ROOT, atDeepest: job.depth >= job.deepest };
+  const place = { isRoot: job.node === ROOT, atDeepest: job.depth >= job.deepest, bounds };
   const served = job.options.rehearsal ? [] : await servedTools(env, agent);
   const { frame, hash, data } = frameFor(world, agent, place, served);
   link.add({ kind: 'frame', hash, data });
@@ -87,9 +88,9 @@ export class Step extends WorkerEntrypoint<Env> {
       journal.ids('turn').length + journal.ids('children').length > 0 || journal.results.some(({ error }) => !error);
     // So do resumed steps, as no model has a history that rests on them.
     const former = job.rewind && definitionOf(world.library, job.agent)?.steps && stored?.frame?.agent.steps;
-    const frame = (isBound && !former && stored?.frame) || (await newFrame(env, world, job, link));
+    const { bounds, ...task } = await unpack<Task & { bounds?: Bounds }>(env.BUCKET, job.task);
+    const frame = (isBound && !former && stored?.frame) || (await newFrame(env, world, job, link, bounds));
     if (former) forgetChangedSteps(journal, former, frame.agent.steps!);
-    const task = await unpack<Task>(env.BUCKET, job.task);
     return {
       ...world,
       env,

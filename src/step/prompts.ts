@@ -1,6 +1,7 @@
 // The runtime's own words to a model.
 import { textOf } from '../json.ts';
 import type { Agent, Library, Task } from '../library/definition.ts';
+import { domainOf } from '../library/domains.ts';
 import { skillText } from '../library/expand.ts';
 import { ownSkill, preloadedSkills, skillNamed } from '../library/reach.ts';
 
@@ -15,14 +16,16 @@ interface Situation {
   storesResults: boolean;
   atDepthLimit: boolean;
   talks: boolean;
+  isHeldToPlan: boolean;
   today: string;
 }
 
 export function systemPrompt(
   library: Library,
   agent: Agent,
-  { storesResults, atDepthLimit, talks, today }: Situation,
+  { storesResults, atDepthLimit, talks, isHeldToPlan, today }: Situation,
 ): string {
+  const domains = agent.tools.flatMap((tool) => domainOf(tool) ?? []);
   // Runs share a system prompt, so it cannot hold a run's id.
   const occasion = { runId: '', effort: agent.effort };
   return [
@@ -32,6 +35,8 @@ export function systemPrompt(
     storesResults && STORED_RESULTS,
     talks && TALKING,
     atDepthLimit && 'You are at the depth limit and cannot start agents. Do the work yourself.',
+    isHeldToPlan && 'You were started in plan mode, and can change nothing. Say what you would change.',
+    domains.length > 0 && `WebFetch reaches only ${domains.join(', ')}.`,
     agent.missingTools.length > 0 &&
       `These tools are missing here: ${agent.missingTools.join(', ')}. Say so if you need one.`,
     // With no time of day, siblings and later runs still share the prompt and its cache.

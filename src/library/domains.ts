@@ -1,0 +1,26 @@
+// `WebFetch(domain:…)`. Each domain is an entry among an agent's tools, so it goes wherever they go.
+import type { Grant } from './grants.ts';
+import type { Source } from './source.ts';
+
+const ENTRY = /^WebFetch\(domain:(.+)\)$/;
+const HOST = /^(?:domain:|https?:\/\/)?(\*\.)?([^/*:]+)(?:\/\**)?$/;
+
+export const domainOf = (tool: string): string | undefined => ENTRY.exec(tool)?.[1];
+
+/** None, if WebFetch is also granted whole. */
+export function domainEntries(source: Source, key: string, grants: Grant[]): string[] {
+  const patterns = grants
+    .filter(({ tool }) => tool === 'WebFetch')
+    .flatMap(({ scope = '*' }) => scope.replaceAll(/domain: +/g, 'domain:').split(/[\s,]+/));
+  if (patterns.some((pattern) => /^(domain:)?\*$/.test(pattern))) return [];
+  return patterns.flatMap((pattern) => {
+    const [, wildcard = '', written = ''] = HOST.exec(pattern) ?? [];
+    const host = URL.parse(`https://${written}`)?.hostname;
+    const remedy = 'Write WebFetch(domain:example.com), or domain:*.example.com for its subdomains.';
+    if (!host) source.error([key], `Bad pattern "WebFetch(${pattern})". ${remedy}`);
+    return host ? `WebFetch(domain:${wildcard}${host})` : [];
+  });
+}
+
+export const isWithinDomains = (host: string, domains: string[]): boolean =>
+  domains.some((domain) => (domain.startsWith('*.') ? host.endsWith(domain.slice(1)) : host === domain));
