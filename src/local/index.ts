@@ -27,6 +27,8 @@ export interface LocalOptions {
   log?: (line: string) => void;
   /** A folder with another built Worker, whose entry is worker.js. */
   worker?: string;
+  /** Opens workerd's inspector on loopback, at `miniflare.getInspectorURL()`. */
+  inspect?: boolean;
 }
 
 export interface Local {
@@ -52,6 +54,7 @@ async function configure(options: LocalOptions, state: string, token: string) {
     ...described,
     host: '127.0.0.1',
     port,
+    inspectorPort: options.inspect ? 0 : undefined,
     cf: false,
     logRequests: false,
     handleStructuredLogs: ({ message }: { message: string }) => log(message),
