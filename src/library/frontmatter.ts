@@ -47,7 +47,8 @@ export function readFrontmatter(text: string): Frontmatter {
   // Blank lines stand for what comes before, so that the parser counts lines as the file does.
   const head = lines.slice(0, close).fill('', 0, open + 1);
   let parsed = parseYaml(quoteProse(head, false));
-  for (const greedy of [false, true]) if (parsed.failure) parsed = parseYaml(quoteProse(head.map(respaced), greedy));
+  for (const greedy of [false, true])
+    if (parsed.failure) parsed = parseYaml(quoteNotes(quoteProse(head.map(respaced), greedy)));
   const start = lines.findIndex((line, at) => at > close && line.trim());
   const body = start < 0 ? '' : lines.slice(start).join('\n').trimEnd();
   return { ...parsed, body, bodyLine: Math.max(start, close) + 1 };
@@ -56,6 +57,13 @@ export function readFrontmatter(text: string): Frontmatter {
 /** YAML takes neither tabs nor no-break spaces where it wants a space. */
 export const respaced = (line: string) =>
   line.replace(/^\s+|^[\w-]+:\s/, (start) => start.replaceAll('\t', '  ').replaceAll(/\s/g, ' '));
+
+/** A line that YAML refuses need not stop a file, if it is a list of tools or a key that nothing reads. */
+const quoteNotes = (yaml: string) =>
+  yaml.replaceAll(/^([\w-]+): +(\S.*)$(?!\n+[ \]}-])/gm, (line, key: string, value: string) => {
+    const isText = (/tools$/i.test(key) && !/^[[{]/.test(value)) || !ALL_KEYS.has(key);
+    return isText && parseDocument(line).errors.length ? `${key}: ${JSON.stringify(value.replace(/\s#.*/, ''))}` : line;
+  });
 
 /** `adjust` may change the document before it becomes data. */
 export function parseYaml(
