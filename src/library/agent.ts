@@ -4,6 +4,7 @@ import type { Agent } from './definition.ts';
 import { domainEntries } from './domains.ts';
 import {
   checkRestriction,
+  checkServerNames,
   DEFAULT_TOOLS,
   grant,
   type Grant,
@@ -76,7 +77,8 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
   const { source } = file;
   const key = TOOLS_KEYS.find((one) => one in source.data) ?? 'tools';
   checkKeys(source, [...AGENT_KEYS, key]);
-  const settings = readSettings(file, around);
+  const written = readToolList(source, key);
+  const settings = readSettings(file, around, written?.map(({ tool }) => tool) ?? []);
   if (!settings.description) {
     source.warn(['description'], 'There is no description, so no parent can tell when to use this agent. Add one.');
   }
@@ -84,10 +86,10 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
   const denied = readGrants(source, 'disallowedTools') ?? [];
   const disallowedTools = withheldTools(denied);
   checkRestriction(source, 'disallowedTools', disallowedTools, around.tools);
+  checkServerNames(source, 'disallowedTools', disallowedTools, settings);
 
   const groups = readSteps(file, around, settings);
   const steps = groups?.flat() ?? [];
-  const written = readToolList(source, key);
   const named = written?.filter((one) => !isEverything(one)) ?? [];
   const byOmission = written ? written.some(isEverything) : !groups;
   const defaults = byOmission ? [...DEFAULT_TOOLS, ...serverTools(settings)] : [];

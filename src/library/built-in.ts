@@ -86,3 +86,10 @@ export const STOCK_AGENTS: Agent[] = [
     tools: READING_TOOLS,
   },
 ].map((agent) => ({ ...agent, delegatesOnlyAsRoot: false }));
+
+/** `Explore` and `Plan` are ordinary words too, so they count only beside a word for an agent. */
+const STOCK_MENTION =
+  /general-purpose|(?<=subagent_type\W{1,4})(?:Explore|Plan)\b|\b(?:Explore|Plan)(?=[`*"]* (?:sub-?)?agent)/g;
+
+/** The stock agents that a skill's words ask for. */
+export const stockAgentsIn = (body: string): string[] => body.match(STOCK_MENTION) ?? [];

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import sniffEncoding from 'html-encoding-sniffer';
 import { Fault } from '../errors.ts';
 import { withImports } from './instructions.ts';
-import { isMarkdown, isSkillFile } from './layout.ts';
+import { isMarkdown, isSkillFile, SERVER_FILE } from './layout.ts';
 
 /** The kinds of file that a skill may bundle. The `rules` of wrangler.toml ship the same. */
 const BUNDLED_EXTENSIONS = 'md markdown txt json yaml yml toml csv tsv xml html css svg sql sh py js ts'.split(' ');
@@ -13,7 +13,8 @@ const CLAUDE_ROOMS = ['agents', 'skills', 'commands'];
 const CLAUDE_ENTRIES = new Set([...CLAUDE_ROOMS, 'rules', 'CLAUDE.md']);
 const LARGEST_FILE = 4 * 2 ** 20;
 
-const isSkipped = (name: string) => name === 'node_modules' || (name.startsWith('.') && name !== '.claude');
+const isSkipped = (name: string) =>
+  name === 'node_modules' || (name.startsWith('.') && name !== '.claude' && name !== SERVER_FILE);
 const isBundled = (name: string) => BUNDLED_EXTENSIONS.some((extension) => name.endsWith(`.${extension}`));
 
 const isTooLarge = (path: string) => statSync(path).size > LARGEST_FILE;
@@ -31,18 +32,22 @@ export function libraryFolder(dir: string): string {
   return resolve(dir).endsWith(join(sep, '.claude', 'agents')) ? join(dir, '..') : dir;
 }
 
-/** A project's own CLAUDE.md with what it imports, which must lie within the project. */
-function projectInstructions(project: string): string | undefined {
+/** A project's CLAUDE.md files with what they import, which must lie within the project. */
+function projectInstructions(project: string): string {
   const read = (file: string) => {
     const path = join(project, file);
     const isText = existsSync(path) && statSync(path).isFile() && /\.(md|markdown|txt)$/.test(realpathSync(path));
     return isText && !file.startsWith('..') ? readText(path) : undefined;
   };
-  const text = read('CLAUDE.md');
-  return text && withImports('CLAUDE.md', text, read);
+  const files = ['CLAUDE.md', '.claude/CLAUDE.md'];
+  const seen = new Set(files);
+  return files
+    .map((file) => withImports(file, read(file) ?? '', read, seen))
+    .filter(Boolean)
+    .join('\n\n');
 }
 
-/** The Markdown files and the text files in skills' folders, by their paths within `libraryFolder(dir)`. */
+/** The Markdown files, each .mcp.json and the text files in skills' folders, by their paths within `libraryFolder(dir)`. */
 export function readFolder(dir: string): Map<string, string> {
   if (!existsSync(dir) || !statSync(dir).isDirectory()) throw new Fault(`There is no folder ${dir}.`, 'not_found');
   const top = resolve(libraryFolder(dir));
@@ -69,7 +74,7 @@ export function readFolder(dir: string): Map<string, string> {
       const kind = isLink ? statSync(path) : entry;
       // A link to a folder above would take in everything around this one, and a link to a file of another kind, such
       // as a key, would pass it to a model.
-      const wanted = (name: string) => isMarkdown(name) || (bundles && isBundled(name));
+      const wanted = (name: string) => isMarkdown(name) || name === SERVER_FILE || (bundles && isBundled(name));
       if (kind.isFile() && wanted(entry.name) && (!isLink || isMarkdown(target) || target.startsWith(real + sep))) {
         const isLeftOut = bundles && !isSkillFile(path) && isTooLarge(path);
         files.set(prefix + entry.name, isLeftOut ? 'This file is over 4 MB, so it was not loaded.' : readText(path));
@@ -83,7 +88,10 @@ export function readFolder(dir: string): Map<string, string> {
   // Links come last, so that a folder that is reached twice keeps its real path.
   for (const link of linked) walk(...link);
 
-  const outer = basename(top) === '.claude' && projectInstructions(dirname(top));
-  if (outer) files.set('CLAUDE.md', [outer, files.get('CLAUDE.md')].filter(Boolean).join('\n\n'));
+  if (basename(top) !== '.claude') return files;
+  const instructions = projectInstructions(dirname(top));
+  if (instructions) files.set('CLAUDE.md', instructions);
+  const servers = join(dirname(top), SERVER_FILE);
+  if (existsSync(servers)) files.set(SERVER_FILE, readText(servers));
   return files;
 }

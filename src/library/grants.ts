@@ -3,7 +3,7 @@ import { CALLS, SERVER_TOOLS, WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent } from './definition.ts';
 import { domainOf } from './domains.ts';
 import { nearest, suggestion } from './nearest.ts';
-import { Names } from './schemas.ts';
+import { asToolName, Names } from './schemas.ts';
 import { field, type Source } from './source.ts';
 
 export const BUILT_IN_TOOLS = [...Object.keys(CALLS), ...SERVER_TOOLS];
@@ -24,8 +24,10 @@ export interface Grant {
   scope?: string;
 }
 
-export const toolNamed = (name: string): string =>
-  ALIASES.get(name) ?? (/^mcp__(?!.*(__|\*))/.test(name) ? `${name}__*` : name);
+export function toolNamed(name: string): string {
+  if (!name.startsWith('mcp__')) return ALIASES.get(name) ?? name;
+  return asToolName(/^mcp__.*(__|\*)/.test(name) ? name : `${name}__*`);
+}
 
 function grantOf(entry: string): Grant {
   const [, name = entry, scope] = /^(.+?) ?\((.*?)\)?$/s.exec(entry) ?? [];
@@ -85,6 +87,18 @@ export function checkRestriction(source: Source, key: string, tools: string[], k
         `Unknown tool "${tool}" in "${key}" restricts nothing. ${suggestion(tool, meant ? [meant] : known)}`,
       );
     }
+  }
+}
+
+/** Only a server knows its tools, but a slip in its own name shows here. */
+export function checkServerNames(source: Source, key: string, tools: string[], { mcpServers }: Agent): void {
+  for (const tool of tools.filter((name) => !isServed(name, { mcpServers }))) {
+    const server = /^mcp__([^*]+?)__/.exec(tool)?.[1] ?? '';
+    const meant = nearest(
+      server,
+      mcpServers.map(({ name }) => name),
+    );
+    if (meant) source.error([key], `"${tool}" in "${key}" restricts nothing. Did you mean the server "${meant}"?`);
   }
 }
 

@@ -1,11 +1,13 @@
-import { dirname, join } from 'node:path/posix';
-import { governs, type Layout } from './layout.ts';
+import { basename, dirname, join } from 'node:path/posix';
+import type { Problem } from './definition.ts';
+import { governs, type Layout, SERVER_FILE } from './layout.ts';
 
 const MOST_HOPS = 5;
-const CODE_OR_IMPORT = /```[^]*?```|`[^`\n]*`|(?<=^|\s)@([\w./-]+\.(?:md|markdown|txt))\b/g;
-const CODE_OR_COMMENT = /(```[^]*?```)|^[ \t]*<!--[^]*?-->[ \t]*\n?/gm;
+const CODE_OR_IMPORT =
+  /```[^]*?```|`[^`\n]*`|(?<=^|\s)@([\p{L}\p{N}_~./\\-]+\.(?:md|markdown|txt|json|ya?ml|toml))\b/gu;
+const CODE_OR_COMMENT = /(```[^]*?```)|^[ \t]*<!--[^]*?-->[ \t]*\r?\n?/gm;
 
-/** `text` followed by the files that its `@path` lines import, each once. `read` gives nothing for a file it lacks. */
+/** `text` followed by the files that it imports, each once. An `@path` keeps its `@` only if `read` lacks the file. */
 export function withImports(
   file: string,
   text: string,
@@ -13,25 +15,37 @@ export function withImports(
   seen = new Set([file]),
   hops = 0,
 ): string {
-  const parts = [text];
-  for (const [, path] of hops < MOST_HOPS ? text.matchAll(CODE_OR_IMPORT) : []) {
-    const imported = path && join(dirname(file), path);
-    if (!imported || seen.has(imported)) continue;
-    const content = read(imported);
-    seen.add(imported);
-    if (content) parts.push(withImports(imported, content, read, seen, hops + 1));
-  }
-  return parts.map((part) => part.trim()).join('\n\n');
+  const parts: string[] = [];
+  const own = text.replaceAll(CODE_OR_COMMENT, '$1').replaceAll(CODE_OR_IMPORT, (written, path?: string) => {
+    if (!path) return written;
+    const imported = join(dirname(file), path.replaceAll('\\', '/'));
+    if (seen.has(imported)) return path;
+    const content = hops < MOST_HOPS ? read(imported) : undefined;
+    if (content === undefined) return written;
+    parts.push(withImports(imported, content, read, seen.add(imported), hops + 1));
+    return path;
+  });
+  return [own, ...parts].map((part) => part.trim()).join('\n\n');
 }
 
 /** Gives the CLAUDE.md text for a file: that of its folder and of those above it. */
-export function instructionFinder({ instructions }: Layout, files: Map<string, string>) {
-  const texts = instructions.map(({ file, text, folder }) => ({
-    folder,
-    text: withImports(file, text, (path) => files.get(path))
-      .replaceAll(CODE_OR_COMMENT, '$1')
-      .trim(),
-  }));
+export function instructionFinder({ instructions }: Layout, files: Map<string, string>, problems: Problem[]) {
+  const read = (path: string) => (basename(path) === SERVER_FILE ? undefined : files.get(path));
+  const texts = instructions.map(({ file, text, folder }) => {
+    const whole = withImports(file, text, read).trim();
+    for (const [written, path] of whole.matchAll(CODE_OR_IMPORT)) {
+      if (!path) continue;
+      const at = files.get(file)!.indexOf(written);
+      const message = `${written} is not imported, as no such Markdown file is within reach. Correct the path, or copy its text in.`;
+      problems.push({
+        file,
+        line: files.get(file)!.slice(0, Math.max(at, 0)).split('\n').length,
+        severity: 'warning',
+        message,
+      });
+    }
+    return { folder, text: whole };
+  });
   return (file: string): string | undefined =>
     texts
       .filter(({ folder, text }) => text && governs(folder, file))

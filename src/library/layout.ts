@@ -21,8 +21,12 @@ export interface Layout {
   skills: PlacedSkill[];
   /** CLAUDE.md files and rules, the outermost first, each with the folder that it governs. */
   instructions: { file: string; text: string; folder: string }[];
+  /** The .mcp.json files, the outermost first. */
+  serverFiles: { file: string; text: string; folder: string }[];
   notes: Placed[];
 }
+
+export const SERVER_FILE = '.mcp.json';
 
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
 export const isSkillFile = (path: string): boolean => basename(path).toLowerCase() === 'skill.md';
@@ -65,7 +69,7 @@ function teamFinder(agents: Source[]): (path: string) => string {
 }
 
 export function layOut(files: Map<string, string>): Layout {
-  const layout: Layout = { agents: [], skills: [], instructions: [], notes: [] };
+  const layout: Layout = { agents: [], skills: [], instructions: [], serverFiles: [], notes: [] };
   const bundles = new Map(
     [...files.keys()].filter(isSkillFile).map((file) => [dirname(file), new Map<string, string>()]),
   );
@@ -73,6 +77,10 @@ export function layOut(files: Map<string, string>): Layout {
     path === '.' ? undefined : bundles.has(dirname(path)) ? dirname(path) : bundleFolderOf(dirname(path));
 
   for (const [file, text] of files) {
+    if (basename(file) === SERVER_FILE) {
+      layout.serverFiles.push({ file, text, folder: foldersOf(file).join('/') });
+      continue;
+    }
     const { room, home, below } = roomOf(file);
     const folder = isSkillFile(file) ? undefined : bundleFolderOf(file);
     // Under skills/, all beside a SKILL.md is its own. Elsewhere it may lie among agents.
@@ -108,7 +116,7 @@ export function layOut(files: Map<string, string>): Layout {
   for (const skill of layout.skills.filter(({ command }) => !command)) {
     skill.files = Object.fromEntries(bundles.get(dirname(skill.source.file)) ?? []);
   }
-  layout.instructions.sort((a, b) => a.folder.length - b.folder.length);
+  for (const list of [layout.instructions, layout.serverFiles]) list.sort((a, b) => a.folder.length - b.folder.length);
   return layout;
 }
 

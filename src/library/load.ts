@@ -1,14 +1,15 @@
 import { readAgent } from './agent.ts';
-import { GRADER, MAIN, MAIN_AGENT, STOCK_AGENTS } from './built-in.ts';
-import type { Agent, Library, Unloaded } from './definition.ts';
+import { GRADER, MAIN, MAIN_AGENT, STOCK_AGENTS, stockAgentsIn } from './built-in.ts';
+import type { Agent, Library, Problem, Unloaded } from './definition.ts';
 import { BUILT_IN_TOOLS } from './grants.ts';
 import { instructionFinder } from './instructions.ts';
 import { layOut, type PlacedSkill } from './layout.ts';
 import { checkFold } from './check-folds.ts';
 import { checkChains, checkChildInputs, checkSkillUse, noteBash } from './links.ts';
+import { serverFinder } from './mcp.ts';
 import { MODELS, type Models } from './models.ts';
 import { agentName, nameAll, type Named } from './names.ts';
-import { withSoundReach } from './reach.ts';
+import { skillsFor, withSoundReach } from './reach.ts';
 import { readSkill, skillName } from './skill.ts';
 import type { Source } from './source.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -61,6 +62,7 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
   const skillFiles = nameAll(withoutShadowedCommands(layout.skills), skillName);
   const names = agentFiles.map(({ name }) => name);
   const teams = [...Map.groupBy(agentFiles, ({ team }) => team)];
+  const problems: Problem[] = [];
   const around: Surroundings = {
     agents: new Set([...names, ...STOCK_AGENTS.map(({ name }) => name)]),
     skills: new Set(skillFiles.map(({ name }) => name)),
@@ -68,7 +70,8 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     notes: layout.notes.map(({ stem, team, source }) => ({ name: stem, team, file: source.file })),
     tools: [...BUILT_IN_TOOLS, ...(options.customTools ?? [])],
     models: options.models ?? MODELS,
-    instructionsFor: instructionFinder(layout, files),
+    instructionsFor: instructionFinder(layout, files, problems),
+    serversFor: serverFinder(layout, problems),
   };
 
   const read = agentFiles
@@ -88,7 +91,7 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     builtIn,
     broken: [...unloaded(agentFiles, ''), ...unloaded(skillFiles, '/')],
     notes: around.notes,
-    problems: [],
+    problems,
   };
 
   for (const { source, agent, steps } of read) {
@@ -110,6 +113,13 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
 
   builtIn.set(GRADER.name, GRADER);
   const main = builtIn.get(MAIN);
-  if (main) builtIn.set(MAIN, withSoundReach(library, main));
+  if (main) {
+    const sound = withSoundReach(library, main);
+    const stock = skillsFor(library, sound).flatMap(({ body }) => stockAgentsIn(body));
+    builtIn.set(MAIN, {
+      ...sound,
+      children: [...new Set([...sound.children, ...stock.filter((name) => builtIn.has(name))])],
+    });
+  }
   return library;
 }

@@ -1,4 +1,9 @@
-import type { McpServer } from './definition.ts';
+import * as z from 'zod';
+import { messageOf } from '../errors.ts';
+import { isObject, parseJson } from '../json.ts';
+import { describeIssues } from './calls.ts';
+import type { McpServer, Problem } from './definition.ts';
+import { governs, type Layout } from './layout.ts';
 import { McpServers } from './schemas.ts';
 import { field, type Source } from './source.ts';
 
@@ -17,17 +22,42 @@ export const fillSecrets = (text: string, valueOf: (name: string, fallback?: str
 export const writtenSecrets = (headers: McpServer['headers']): [string, string][] =>
   Object.entries(headers).filter(([header, value]) => SECRET_HEADER.test(header) && !value.includes('${'));
 
-/** The servers that can be reached from here: those given with an HTTP address. */
-export function readMcpServers(source: Source): McpServer[] {
-  return Object.entries(field(source, 'mcpServers', McpServers) ?? {}).flatMap(([name, config]) => {
+export type ServerConfigs = z.output<typeof McpServers>;
+
+/** Gives the servers that the .mcp.json files over a file define, the nearest winning. */
+export function serverFinder({ serverFiles }: Layout, problems: Problem[]): (file: string) => ServerConfigs {
+  const defined = serverFiles.flatMap(({ file, text, folder }) => {
+    try {
+      const json = parseJson(text);
+      return { folder, servers: McpServers.parse(isObject(json) ? (json.mcpServers ?? json) : json) };
+    } catch (error) {
+      const cause = error instanceof z.ZodError ? describeIssues(error) : messageOf(error);
+      const message = `Its servers are missing, as it cannot be read: ${cause}. Write {"mcpServers": {"name": {"url": "https://…"}}}.`;
+      problems.push({ file, line: 1, severity: 'warning', message });
+      return [];
+    }
+  });
+  return (file) =>
+    Object.assign({}, ...defined.filter(({ folder }) => governs(folder, file)).map((one) => one.servers));
+}
+
+/** The servers that a file gives, names, or names a tool of, if they have an HTTP address. */
+export function readMcpServers(source: Source, defined: ServerConfigs, tools: string[]): McpServer[] {
+  const implied = Object.keys(defined).filter((name) => tools.some((tool) => tool.startsWith(`mcp__${name}__`)));
+  const named = {
+    ...Object.fromEntries(implied.map((name) => [name, null])),
+    ...field(source, 'mcpServers', McpServers),
+  };
+  return Object.entries(named).flatMap(([name, given]) => {
+    const config = given ?? (Object.hasOwn(defined, name) ? defined[name] : null);
     const warn = (message: string) => source.warn(['mcpServers'], `MCP server "${name}" ${message}`);
     const remedy = `write "${name}: { type: http, url: https://… }".`;
     if (!config) {
-      warn(`is only named, so its tools are missing. To give its address, ${remedy}`);
+      warn(`is only named, so its tools are missing. Add it to .mcp.json, or ${remedy}`);
       return [];
     }
     const { url, headers, type = url ? 'http' : 'stdio' } = config;
-    if (!type.endsWith('http')) {
+    if (!/http$/i.test(type)) {
       warn(`uses ${type}, which cannot run here, so its tools are missing. Serve it over HTTP and ${remedy}`);
       return [];
     }

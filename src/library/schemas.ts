@@ -114,10 +114,14 @@ const McpConfig = z.object({
   headers: z.record(z.string(), z.string()).default({}),
 });
 
+/** The API allows few characters in a tool's name. */
+export const asToolName = (name: string): string => name.replaceAll(/[^\w*-]/g, '_');
+
 /** A server that is only named has a null configuration. */
 export const McpServers = z
   .preprocess(
     (value) => Object.assign({}, ...listed(value).map((one) => (isObject(one) ? one : { [String(one)]: null }))),
     z.record(z.string(), McpConfig.nullable()),
   )
+  .transform((servers) => Object.fromEntries(Object.entries(servers).map(([name, one]) => [asToolName(name), one])))
   .describe('a list of "name: { type: http, url: https://… }"');

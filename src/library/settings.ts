@@ -6,7 +6,7 @@ import { pathOf } from '../workspace/paths.ts';
 import { DEFAULTS } from './built-in.ts';
 import type { Agent, Fields } from './definition.ts';
 import type { Path } from './frontmatter.ts';
-import { checkRestriction, readGrants, restricted } from './grants.ts';
+import { checkRestriction, checkServerNames, readGrants, restricted } from './grants.ts';
 import { readMcpServers } from './mcp.ts';
 import { listedModel, type Models } from './models.ts';
 import { type Named, resolveName } from './names.ts';
@@ -76,8 +76,8 @@ export function checkInput(source: Source, place: Path, given: string[], agent: 
   }
 }
 
-/** `base` with what the file sets laid over it. Tools are left to the caller. */
-export function readSettings(file: Named, around: Surroundings, base = DEFAULTS): Agent {
+/** `base` with what the file sets laid over it. Of `tools`, it takes only the servers; the rest is left to the caller. */
+export function readSettings(file: Named, around: Surroundings, tools: string[], base = DEFAULTS): Agent {
   const { source, name, team } = file;
   const model = field(source, 'model', forms.Text);
   const approve = restricted(readGrants(source, 'approve') ?? []);
@@ -92,6 +92,7 @@ export function readSettings(file: Named, around: Surroundings, base = DEFAULTS)
   const unknownSkills = skills.filter(({ found }) => !found).map(({ written }) => written);
   for (const skill of unknownSkills) reportUnknownSkill(source, skill, around);
 
+  const servers = readMcpServers(source, around.serversFor(source.file), tools);
   const agent: Agent = {
     ...base,
     name,
@@ -112,7 +113,7 @@ export function readSettings(file: Named, around: Surroundings, base = DEFAULTS)
     preloadedSkills: [...new Set([...base.preloadedSkills, ...skills.flatMap(({ found }) => found ?? [])])],
     instructions: field(source, 'omitClaudeMd', forms.Flag) ? undefined : around.instructionsFor(source.file),
     permissionMode: field(source, 'permissionMode', forms.PermissionMode) ?? base.permissionMode,
-    mcpServers: [...new Map([...base.mcpServers, ...readMcpServers(source)].map((one) => [one.name, one])).values()],
+    mcpServers: [...new Map([...base.mcpServers, ...servers].map((one) => [one.name, one])).values()],
     input: readFields(source, 'input') ?? {},
     output: readFields(source, 'output') ?? base.output,
     produces: readProduces(source) ?? base.produces,
@@ -123,6 +124,7 @@ export function readSettings(file: Named, around: Surroundings, base = DEFAULTS)
     handoff: field(source, 'handoff', forms.Flag) ?? false,
     fold: false,
   };
+  checkServerNames(source, 'approve', approve, agent);
   for (const [at, { input = {} }] of agent.schedule.entries()) {
     checkInput(
       source,

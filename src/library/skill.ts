@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { DEFAULTS } from './built-in.ts';
+import { DEFAULTS, stockAgentsIn } from './built-in.ts';
 import type { Agent, Skill } from './definition.ts';
 import { domainEntries, domainOf } from './domains.ts';
 import { checkRestriction, grant, namesInScope, readGrants, serverTools, withheldTools } from './grants.ts';
@@ -14,6 +14,7 @@ import { resolveChild, type Surroundings } from './surroundings.ts';
 const LONGEST_DESCRIPTION = 1536;
 const SHELL_PLACEHOLDER = /(?<=^|\s)!`[^`\n]+`|^```!/m;
 const DELEGATION = /subagent_type|\b(Agent|Task)`? ?(tool|ツール)/;
+const GUARDS = ['disallowed-tools', 'approve'];
 const Context = z.enum(['fork', 'inline']);
 
 export const skillName = ({ source, stem, command }: PlacedSkill): string =>
@@ -41,11 +42,12 @@ function readDefinition(file: Named, around: Surroundings, host: Agent | undefin
   const { source, team } = file;
   const grants = readGrants(source, 'allowed-tools') ?? [];
   const allowedTools = [...new Set(grants.map(({ tool }) => tool).filter((tool) => tool !== '*'))];
-  const denied = withheldTools(readGrants(source, 'disallowed-tools') ?? []);
+  const refused = readGrants(source, 'disallowed-tools') ?? [];
+  const denied = withheldTools(refused);
   checkRestriction(source, 'disallowed-tools', denied, around.tools);
 
   const base = host ?? { ...DEFAULTS, tools: [...DEFAULTS.tools, 'AskUserQuestion'] };
-  const settings = readSettings({ ...file, name: `/${file.name}` }, around, base);
+  const settings = readSettings({ ...file, name: `/${file.name}` }, around, allowedTools, base);
   const asked = [...base.tools, ...allowedTools, ...(host ? [] : serverTools(settings))];
   const fetchesAnything = base.tools.includes('WebFetch') && !base.toolsByOmission && !base.tools.some(domainOf);
   if (!fetchesAnything) asked.push(...domainEntries(source, 'allowed-tools', grants));
@@ -56,8 +58,9 @@ function readDefinition(file: Named, around: Surroundings, host: Agent | undefin
     (name) => resolveChild(file, ['allowed-tools'], name, around) ?? [],
   );
   const teammates = team ? (around.teams.get(team) ?? []) : [...around.teams.values()].flat();
-  const stock = source.body.includes('general-purpose') ? ['general-purpose'] : [];
-  const reach = listed.length ? listed : host?.children.length ? host.children : [...teammates, ...stock];
+  const usual = host?.tools.includes('Agent') ? host.children : [...teammates, ...stockAgentsIn(source.body)];
+  const barred = namesInScope(refused, 'Agent').map((name) => resolveChild(file, ['disallowed-tools'], name, around));
+  const reach = (listed.length ? listed : usual).filter((child) => !barred.includes(child));
   const hasAgent = granted.tools.includes('Agent');
   const definition = {
     ...granted,
@@ -90,6 +93,15 @@ export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents
 
   const { name: agent, host } = readHost(file, around, agents);
   const [definition, allowedTools] = readDefinition(file, around, host);
+  const modelInvocable = !field(source, 'disable-model-invocation', Flag);
+  const fork = field(source, 'context', Context) === 'fork';
+  const [guard] = GUARDS.filter((key) => source.data[key]);
+  if (guard && modelInvocable && !fork) {
+    source.warn(
+      [guard],
+      `"${guard}" holds when this skill is a root, and not in an agent that loads it. Add "context: fork" to make it hold always.`,
+    );
+  }
   const summary = definition.description || body.replace(/^#+\s*/, '').replace(/\n.*/s, '');
   const description = [summary, field(source, 'when_to_use', Text)]
     .filter(Boolean)
@@ -103,9 +115,9 @@ export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents
     body,
     arguments: field(source, 'arguments', Names) ?? [],
     argumentHint: field(source, 'argument-hint', Text),
-    modelInvocable: !field(source, 'disable-model-invocation', Flag),
+    modelInvocable,
     userInvocable: field(source, 'user-invocable', Flag) ?? true,
-    fork: field(source, 'context', Context) === 'fork',
+    fork,
     agent,
     allowedTools,
     files,

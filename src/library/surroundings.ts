@@ -1,5 +1,6 @@
 import type { Unloaded } from './definition.ts';
 import type { Path } from './frontmatter.ts';
+import type { ServerConfigs } from './mcp.ts';
 import type { Models } from './models.ts';
 import { type Named, resolveName } from './names.ts';
 import { nearest, someOf, suggestion } from './nearest.ts';
@@ -15,6 +16,7 @@ export interface Surroundings {
   tools: string[];
   models: Models;
   instructionsFor: (file: string) => string | undefined;
+  serversFor: (file: string) => ServerConfigs;
 }
 
 /** Why no agent has this name, and what to do. */

@@ -27,11 +27,14 @@ test.each(['', '.claude', '.claude/agents'])('a project is found from "%s"', (di
     ...empty('p/.claude/agents/a.md', 'p/.claude/worktrees/w/b.md', 'p/README.md'),
     'p/CLAUDE.md': '@docs/style.md @../outside.md',
     'p/docs/style.md': 'Style.',
-    'p/.claude/CLAUDE.md': 'Inner.',
+    'p/.claude/CLAUDE.md': 'Inner. @../docs/style.md @..\\docs\\tone.md',
+    'p/docs/tone.md': 'Tone.',
+    'p/.mcp.json': '{}',
     'outside.md': 'Private.',
   });
   expect(Object.fromEntries(readFolder(join(top, 'p', dir)))).toEqual({
-    'CLAUDE.md': '@docs/style.md @../outside.md\n\nStyle.\n\nInner.',
+    '.mcp.json': '{}',
+    'CLAUDE.md': 'docs/style.md @../outside.md\n\nStyle.\n\nInner. ../docs/style.md ..\\docs\\tone.md\n\nTone.',
     'agents/a.md': '',
   });
 });

@@ -27,6 +27,8 @@ const edaha = useEdaha({
     nosy: served('nosy?t=${EDAHA_TOKEN:-none}'),
     unset: served('unset', 'Bearer ${NOT_SET}'),
     late: served('late'),
+    '.mcp.json': JSON.stringify({ mcpServers: served('shared').mcpServers[0] }),
+    sharer: { tools: 'mcp__shop__stock' },
     older: served('older'),
     counter: served('counter'),
     crowd: { input: { n: { type: 'array' } }, steps: [{ Agent: { subagent_type: 'counter', each: 'input.n' } }] },
@@ -52,6 +54,13 @@ function everythingStored() {
   const stored = files.filter((file) => file.isFile() && !file.name.includes('lock'));
   return stored.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'latin1')).join();
 }
+
+test('a server in .mcp.json serves an agent that names its tool', async () => {
+  edaha.script({ sharer: turns(call('mcp__shop__stock', { item: 'tea' }), echo) });
+
+  expect((await edaha.run('sharer')).report).toContain('tea');
+  expect(shop.authorization).toBe(`Bearer ${SECRET}`);
+});
 
 test('a server on the official SDK serves a tool to an agent at depth 3', async () => {
   edaha.script({
