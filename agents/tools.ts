@@ -1,4 +1,5 @@
-// Every team's own tools, each from its tools/ folder.
+// Every team's own tools, each from its tools/ folder, made with defineTool from 'edaha'.
+// edaha's docs/tools.md has an example.
 import support from './support/tools/index.ts';
 
 export default [...support];

@@ -4,9 +4,9 @@ import type { Env } from './env.ts';
 import { createApp } from './http/app.ts';
 import { supplyTools } from './run/deployed.ts';
 import { onMinute } from './schedules/trigger.ts';
-import type { UserTool } from './tools/define.ts';
+import type { UserTool } from './tools/user-tool.ts';
 
-export { defineTool, type ToolContext, type UserTool } from './tools/define.ts';
+export { defineTool, type ToolContext, type UserTool } from './tools/user-tool.ts';
 
 /** A Worker's handlers. Its agents may name these tools. */
 export function edaha({ tools = [] }: { tools?: UserTool[] } = {}): ExportedHandler<Env, Group> {

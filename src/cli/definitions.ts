@@ -1,5 +1,7 @@
 import { relative } from 'node:path';
+import { count } from '../client/format.ts';
 import type { Library, Problem } from '../library/definition.ts';
+import { describeProblems } from '../library/describe-problems.ts';
 import { libraryFolder, readFolder } from '../library/folder.ts';
 import { loadLibrary } from '../library/load.ts';
 import { modelsWith } from '../library/models.ts';
@@ -26,3 +28,15 @@ export async function libraryIn(folder: string): Promise<Library> {
 export const pathTo = (folder: string) => relative('.', libraryFolder(folder));
 
 export const errorsAmong = (problems: Problem[]) => problems.filter(({ severity }) => severity === 'error');
+
+/** Each mistake, and then the totals. */
+export function describeLibrary({ agents, skills, problems }: Library, folder: string): string {
+  const errors = errorsAmong(problems).length;
+  const totals = [
+    count(agents.size, 'agent'),
+    count(skills.size, 'skill'),
+    count(errors, 'error'),
+    count(problems.length - errors, 'warning'),
+  ];
+  return [describeProblems(problems, pathTo(folder)), totals.join(', ')].filter(Boolean).join('\n\n');
+}

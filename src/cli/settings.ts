@@ -3,11 +3,14 @@ import { parseEnv } from 'node:util';
 import { Fault } from '../errors.ts';
 import { packaged } from '../local/package.ts';
 
-const SECRETS_FILE = '.dev.vars';
+export const SECRETS_FILE = '.dev.vars';
+
+export const readSecretsFile = () =>
+  existsSync(SECRETS_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(SECRETS_FILE))) : {};
 
 /** Everything in .dev.vars, and the environment's settings for the model, edaha and chat. The environment wins. */
 export function readSettings(): Record<string, string> {
-  const file = existsSync(SECRETS_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(SECRETS_FILE))) : {};
+  const file = readSecretsFile();
   const meant = (name: string) =>
     /^(ANTHROPIC|EDAHA|SLACK|DISCORD|LINE|TELEGRAM|WEBHOOK)_/.test(name) || Object.hasOwn(file, name);
   const settings = [...Object.entries(file), ...Object.entries(process.env).filter(([name]) => meant(name))];

@@ -15,6 +15,8 @@ function isPublic(host: string): boolean {
   return address.range() === 'unicast' && (address.kind() === 'ipv4' || address.match(GLOBAL_IPV6));
 }
 
+export const isPublicUrl = (url: URL): boolean => isPublic(hostOf(url));
+
 /** Reads EDAHA_ALLOW_HOSTS. Of an entry written as a URL, the host and port count. */
 export function allowedHosts(list = ''): { host: string; port?: number }[] {
   return list.split(/[\s,]+/).flatMap((entry) => {
@@ -33,7 +35,7 @@ export function checkAddress(address: string, allowHosts = ''): URL {
   if (!url) throw new Fault('it is not an absolute URL', 'forbidden');
   if (!/^https?:$/.test(url.protocol)) throw new Fault('only http and https URLs are fetched', 'forbidden');
   if (url.username || url.password) throw new Fault('a URL may not hold a user name or password', 'forbidden');
-  if (isPublic(hostOf(url)) || isAllowed(url, allowHosts)) return url;
+  if (isPublicUrl(url) || isAllowed(url, allowHosts)) return url;
   throw new Fault(
     `${url.hostname} is not a public address; to allow it, add ${url.host} to EDAHA_ALLOW_HOSTS`,
     'forbidden',

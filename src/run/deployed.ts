@@ -4,7 +4,8 @@ import { folded } from '../library/fold.ts';
 import { readFolder } from '../library/folder.ts';
 import { loadLibrary } from '../library/load.ts';
 import { type Models, modelsWith } from '../library/models.ts';
-import { checkedTools, type UserTool } from '../tools/define.ts';
+import { checkedTools } from '../tools/define.ts';
+import type { UserTool } from '../tools/user-tool.ts';
 
 export interface Deployed {
   library: Library;

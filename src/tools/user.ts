@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { Fault, messageOf } from '../errors.ts';
 import { type JsonObject, parseJson } from '../json.ts';
 import type { Tool } from '../step/call.ts';
-import type { UserTool } from './define.ts';
+import type { UserTool } from './user-tool.ts';
 import { LONGEST_CALL_MS, until, withoutName } from './outside.ts';
 import { concealer } from './secrets.ts';
 

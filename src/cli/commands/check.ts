@@ -1,9 +1,7 @@
-import { count } from '../../client/format.ts';
 import { staticTree } from '../../library/static-tree.ts';
-import { describeProblems } from '../../library/describe-problems.ts';
 import { listingOf } from '../../library/listing.ts';
 import { defineCommand } from '../command.ts';
-import { errorsAmong, libraryIn, pathTo } from '../definitions.ts';
+import { describeLibrary, errorsAmong, libraryIn } from '../definitions.ts';
 import { JSON_OUTPUT, LOCAL } from '../options.ts';
 import { print, printJson } from '../output.ts';
 import { agentsFolder } from '../settings.ts';
@@ -16,21 +14,8 @@ file, line and remedy. Exits with 2 if any is an error. It calls no model.`,
   async run(values, [given]) {
     const folder = agentsFolder(given ?? values.agents);
     const library = await libraryIn(folder);
-    const { agents, skills, problems } = library;
-    const errors = errorsAmong(problems).length;
-    const totals = [
-      count(agents.size, 'agent'),
-      count(skills.size, 'skill'),
-      count(errors, 'error'),
-      count(problems.length - errors, 'warning'),
-    ];
     if (values.json) printJson(listingOf(library));
-    else
-      print(
-        [staticTree(library).trimEnd(), describeProblems(problems, pathTo(folder)), totals.join(', ')]
-          .filter(Boolean)
-          .join('\n\n'),
-      );
-    return errors > 0 ? 2 : 0;
+    else print([staticTree(library).trimEnd(), describeLibrary(library, folder)].filter(Boolean).join('\n\n'));
+    return errorsAmong(library.problems).length > 0 ? 2 : 0;
   },
 });
