@@ -15,7 +15,7 @@ const Line = z.object({
   prompt_id: z.union([z.string().min(1), z.number()], 'expected the name of a case'),
   prompt: z.string().nullish(),
   tags: z.array(z.string()).nullish(),
-  status: z.string().nullish(),
+  status: z.string().trim().toLowerCase().nullish(),
   grade: z.object({ task_complete: Passed.nullish() }).nullish(),
   checks: z.array(z.object({ check: z.string(), ok: Passed })).nullish(),
   latency_s: Amount,
@@ -82,7 +82,7 @@ export function readResults(given: string): Results {
       throw new Fault(`${file}:${number}: Bad ${path.join('.') || 'line'}: ${message}. Mend the line or remove it.`);
     }
     const run = data.case_hash && data.run;
-    if ((data.status ?? 'ok') !== 'ok') leaveOut(`with the status "${data.status}"`);
+    if ((data.status || 'ok') !== 'ok') leaveOut(`with the status "${data.status}"`);
     else if (data.grade?.task_complete == null && !data.checks?.length) leaveOut('with no grade');
     else if (run && runs.has(run)) leaveOut('repeating a run');
     else {

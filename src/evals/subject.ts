@@ -39,7 +39,11 @@ export async function subjectOf(given: string | undefined, place: Place, only: s
 
   const roots = [...new Set(cases.map(({ agent }) => agent))];
   const isFolded = (agent: string) => fold.some((name) => shortName(name) === shortName(agent));
+  const prompted = new Set(all.filter(({ turns }) => turns[0]).map(({ agent }) => agent));
   const warnings = [
+    ...cases
+      .filter(({ agent, turns, input }) => prompted.has(agent) && !turns[0] && !input)
+      .map(({ id, agent }) => `${id} has no prompt, though other cases of ${agent} have one.`),
     ...roots.flatMap((root) => roster.foldWarnings(root, fold)),
     ...cases.flatMap(({ id, checks }) =>
       checks

@@ -156,6 +156,48 @@ test('a killed eval goes on without paying again for a finished trial, turn or c
   expect(it.rows().map(({ latency_s }) => latency_s)).toEqual([expect.any(Number), null]);
 });
 
+test('Ctrl-C finishes the trials that have begun, and starts no more', async () => {
+  const gate = Promise.withResolvers();
+  const it = await shop({ desk: () => gate.promise }, [HELLO]);
+  const command = it.begin('--trials', '5', '--parallel', '2');
+  await eventually(() => expect(it.model.requests).toHaveLength(2));
+  command.child.kill('SIGINT');
+  await eventually(() => expect(command.stderr).toContain('Finishing'));
+  gate.resolve('Hello');
+
+  expect((await command.ended).code).toBe(130);
+  expect(it.rows()).toHaveLength(2);
+  expect(it.model.requests).toHaveLength(2);
+});
+
+test('a rubric that could not be graded does not cost the trial again, unless its run is gone', async () => {
+  let down = true;
+  const it = await shop({ desk: 'Hello', main: () => (down ? httpError(401) : { reason: 'Kind.', pass: true }) }, [
+    { ...HELLO, checks: [{ rubric: 'It is kind.' }] },
+  ]);
+  expect((await it.evaluate('--trials', '2')).code).toBe(3);
+  down = false;
+  await it.edaha('delete', (await it.json('runs', '--agent', 'desk'))[0].id);
+
+  expect((await it.evaluate('--trials', '2')).stderr).toContain('was deleted');
+  expect(it.rows()).toHaveLength(1);
+  expect(it.model.requestsOf('desk')).toHaveLength(2);
+  expect((await it.evaluate('--trials', '2')).code).toBe(0);
+});
+
+test('time spent waiting for other trials is not counted', async () => {
+  const gate = Promise.withResolvers();
+  const it = await shop({ desk: () => gate.promise }, [HELLO]);
+  const command = it.begin('--trials', '2', '--parallel', '1');
+  await eventually(() => expect(it.model.requests).toHaveLength(1));
+  const released = Date.now();
+  gate.resolve('Hello');
+  await command.ended;
+
+  const { run, latency_s } = it.rows()[1];
+  expect(latency_s * 1000).toBeLessThanOrEqual((await it.json('show', run)).endedAt - released);
+});
+
 test('never mixes the results of changed cases, agents or folds', async () => {
   const it = await shop({ desk: 'Hello' }, [HELLO, { ...HELLO, id: 'other' }]);
   await it.evaluate();

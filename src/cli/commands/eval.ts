@@ -1,4 +1,4 @@
-import { basename, dirname, join, resolve } from 'node:path';
+import { basename, dirname, join, relative, resolve } from 'node:path';
 import { count, dollars } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
 import { RESULTS } from '../../evals/lines.ts';
@@ -25,7 +25,7 @@ const STOPS = {
 /** Named for the setup, so that the same one resumes and any other starts afresh. */
 function folderFor(file: string, setup: Setup): string {
   const team = basename(dirname(resolve(file)));
-  const digest = hashOf(JSON.stringify([resolve(file), setup])).slice(0, 8);
+  const digest = hashOf(JSON.stringify([relative('.', file), setup])).slice(0, 8);
   return join('evals', `${team}${setup.rehearsal ? '-rehearsal' : ''}-${digest}`);
 }
 

@@ -145,6 +145,7 @@ export function compare(files: Sides<Results>): { markdown: string; regressed: b
     headline(regressions.length, doubtful, all),
     `Over ${count(pairs.length, 'case')}, with ${count(before.trials, 'trial')} before and ${after.trials.toLocaleString('en')} after:`,
     overview(all, judgement),
+    section('Notes', listOf(notes, text)),
     section('Regressions', listOf(regressions, describeFinding)),
     checksSection(cases, judgement),
     rerunAdvice(doubtful),
@@ -153,10 +154,7 @@ export function compare(files: Sides<Results>): { markdown: string; regressed: b
     passesTable(rows, judgement),
     ...MEASURES.map((measure) => measureTable(measure, rows, judgement)),
     outliersSection(cases, files),
-    section(
-      'Notes',
-      listOf([...notes.map(text), METHOD], (note) => note),
-    ),
+    section('Method', METHOD),
   ];
   return { markdown: `${parts.filter(Boolean).join('\n\n')}\n`, regressed: regressions.length > 0 };
 }

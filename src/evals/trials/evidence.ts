@@ -12,7 +12,7 @@ const OUTAGE = /ANTHROPIC_API_KEY|Anthropic account|\(gave up after \d+ tries\)/
 const personLeft = ({ run, exchanges }: Conversation) =>
   run.status === 'cancelled' && exchanges.some(({ said }) => said === null);
 
-export const outageIn = ({ reason, nodes }: RunView): string | undefined =>
+const outageIn = ({ reason, nodes }: RunView): string | undefined =>
   [reason, ...nodes.map(({ error }) => error)].find((error): error is string => OUTAGE.test(error ?? ''));
 
 export function whyUnscored(conversation: Conversation): string | undefined {

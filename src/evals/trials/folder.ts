@@ -1,5 +1,5 @@
 // An eval's folder: its results, and what it needs to go on after any stop.
-import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, mkdirSync, readFileSync, renameSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fault } from '../../errors.ts';
 import { tryLock } from '../../local/lock.ts';
@@ -26,6 +26,7 @@ const DIFFERENCES: Record<keyof Setup, string> = {
 /** Each is about one run, by its idempotency key. */
 type Note =
   | { key: string; holds: number }
+  | { key: string; run: string }
   | { key: string; exchange: Exchange }
   | { key: string; paid: number; error?: string | undefined };
 
@@ -34,6 +35,7 @@ export interface Account {
   usd: number;
   /** A run that is `lost` gave nothing to grade. */
   state: 'open' | 'paid' | 'lost';
+  run?: string;
   exchanges: Exchange[];
 }
 
@@ -59,10 +61,10 @@ function recover<Line extends object>(file: string): Line[] {
 /** Gives the id that keeps this folder's runs apart from any other's. */
 function claim(folder: string, setup: Setup): string {
   const file = join(folder, 'progress.jsonl');
-  const [first] = recover<Setup & { id: string }>(file);
+  const [first, began] = recover<Setup & { id: string }>(file);
   const refuse = (why: string) => new Fault(`${folder} holds results ${why}. Give another --out.`, 'conflict');
-  if (!first) {
-    if (existsSync(join(folder, RESULTS))) throw refuse('that cannot be resumed');
+  if (!first || !began) {
+    if (statSync(join(folder, RESULTS), { throwIfNoEntry: false })?.size) throw refuse('that cannot be resumed');
     const id = crypto.randomUUID();
     replace(file, linesOf([{ id, ...setup }]));
     return id;
@@ -85,6 +87,7 @@ export function openFolder(folder: string, setup: Setup, cases: Case[]) {
     const account = accounts.get(note.key) ?? { usd: 0, state: 'open', exchanges: [] };
     accounts.set(note.key, account);
     if ('holds' in note) account.usd = note.holds;
+    else if ('run' in note) account.run = note.run;
     else if ('exchange' in note) account.exchanges.push(note.exchange);
     else Object.assign(account, { usd: note.paid, state: note.error ? 'lost' : 'paid' });
   }

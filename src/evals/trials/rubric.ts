@@ -27,7 +27,7 @@ export async function gradeRubric(
   conversation: Json[],
 ): Promise<{ usd: number } & ({ graded: Graded } | { error: string })> {
   const request = { agent: GRADER.name, input: { rubric, conversation }, limits: { budget: GRADING_BUDGET } };
-  const id = await client.start(request, key);
+  const id = await client.start({ ...request, trial: true }, key);
   let run = await client.run(id, { nodes: false });
   while (!hasEnded(run.status)) run = await client.run(id, { wait: 50, nodes: false });
   const { usd } = run.usage;

@@ -1,5 +1,6 @@
 // One trial, from its start or from wherever an earlier command left it.
 import type { Client } from '../../client/index.ts';
+import { isFault } from '../../errors.ts';
 import { gradeAll } from './checks.ts';
 import { converse } from './conversation.ts';
 import { evidenceOf, whyUnscored } from './evidence.ts';
@@ -33,22 +34,35 @@ export function runsOf(folder: Folder, { script, rep }: Trial) {
   return [{ key, budget: script.limits.budget }, ...grading] as const;
 }
 
+const isGone = (client: Client, id: string) =>
+  client.run(id, { nodes: false }).then(
+    () => false,
+    (error: unknown) => isFault(error) && error.code === 'not_found',
+  );
+
 /** Gives its row, or why it has none. */
 export async function runTrial({ client, folder, fold, whyForeign }: Bench, trial: Trial): Promise<Row | string> {
   const { script } = trial;
   const [{ key, budget }, ...grading] = runsOf(folder, trial);
-  const isNew = !folder.accounts.has(key);
-  if (isNew) folder.note({ key, holds: budget });
+  const account = folder.accounts.get(key);
+  if (!account) folder.note({ key, holds: budget });
+  else if (account.run && (await isGone(client, account.run))) {
+    // Its key would now start a second run, on money that was held for one.
+    const error = `Its run ${account.run} was deleted, or is in another --state.`;
+    folder.note({ key, paid: account.usd, error });
+    return error;
+  }
   const { agent, turns, input, files, limits } = script;
   const request = { agent, prompt: turns[0], input, files, limits, trial: true, ...(fold.length > 0 && { fold }) };
   const id = await client.start(request, key);
-  const earlier = folder.accounts.get(key)!.exchanges;
+  folder.note({ key, run: id });
+  const earlier = account?.exchanges ?? [];
   const conversation = await converse(client, id, script, earlier, (exchange) => folder.note({ key, exchange }));
   const error = whyUnscored(conversation) ?? (await whyForeign());
   folder.note({ key, paid: conversation.run.usage.usd, error });
   if (error) return error;
 
-  const evidence = await evidenceOf(client, conversation, isNew);
+  const evidence = await evidenceOf(client, conversation, !account);
   const checks = gradeAll(script.checks, evidence);
   let gradingUsd = 0;
   for (const grader of grading) {
