@@ -90,7 +90,7 @@ Exit codes: 0 every trial passed, 1 some failed, 2 bad usage or cases, 3 some ar
     const rows = folder.rows.filter(({ prompt_id }) => chosen.has(prompt_id));
     print(summarise(subject.cases, rows, widthOf(process.stdout)));
     if (rehearsal)
-      print('This was a rehearsal with a stand-in model. Its grades and figures say nothing about a real one.');
+      print('This was a rehearsal, with no charge. The grades and figures of a stand-in say nothing about a real one.');
     tell(`Results: ${join(out, RESULTS)}${rehearsal ? '' : ` (${dollars(committed(folder))} in all)`}`);
     const left = trialsLeft(folder, subject.cases, reps).length;
     if (left) tell(`${count(left, 'trial')} left. ${STOPS[stop ?? 'interrupted']}`);
