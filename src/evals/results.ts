@@ -36,6 +36,7 @@ const Line = z.object({
 const resultOf = (line: z.infer<typeof Line>, number: number) => ({
   id: String(line.prompt_id),
   line: number,
+  run: line.case_hash && typeof line.run === 'string' ? line.run : undefined,
   prompt: absent(line.prompt),
   hash: absent(line.case_hash),
   tags: line.tags ?? [],

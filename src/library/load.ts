@@ -1,5 +1,5 @@
 import { readAgent } from './agent.ts';
-import { GRADER, MAIN, MAIN_AGENT, STOCK_AGENTS, stockAgentsIn } from './built-in.ts';
+import { GRADER, MAIN, MAIN_AGENT, PROMPT_READER, STOCK_AGENTS, stockAgentsIn } from './built-in.ts';
 import type { Agent, Library, Problem, Unloaded } from './definition.ts';
 import { BUILT_IN_TOOLS } from './grants.ts';
 import { instructionFinder } from './instructions.ts';
@@ -111,7 +111,7 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     library.problems.push(...source.problems);
   }
 
-  builtIn.set(GRADER.name, GRADER);
+  for (const agent of [GRADER, PROMPT_READER]) builtIn.set(agent.name, agent);
   const main = builtIn.get(MAIN);
   if (main) {
     const sound = withSoundReach(library, main);

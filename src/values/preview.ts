@@ -4,7 +4,7 @@ import { fieldsOf, listed } from './names.ts';
 
 /** CJK text takes about a token for each three bytes, and other text less. */
 const BYTES_PER_TOKEN = 3;
-const PAGE_BYTES = 8000 * BYTES_PER_TOKEN;
+export const PAGE_BYTES = 8000 * BYTES_PER_TOKEN;
 /** Longer lines are read as several. At three bytes a character, one always fits a page. */
 const LINE_CHARACTERS = 2000;
 

@@ -25,7 +25,7 @@ function textsIn(value: Json | undefined): string[] {
   return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(textsIn) : [];
 }
 
-function namesUsedBy({ args }: CallView): string[] {
+export function namesUsedBy({ args }: CallView): string[] {
   const named = NAME_KEYS.flatMap((key) => textsIn(args[key])).map(rootOf);
   return [...named, ...textsIn(args).flatMap((text) => namesIn(text, { lenient: true }))];
 }
