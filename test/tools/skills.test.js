@@ -53,6 +53,23 @@ test('skills are listed by description, and loaded with their files on demand', 
   expect(hidden).toMatchObject({ isError: true, text: expect.stringContaining('no skill "secret"') });
 });
 
+test("Read finds a skill's file by its whole path, or by its name once the skill is loaded", async () => {
+  const reading = (file_path) => call('Read', { file_path });
+  edaha.script({
+    editor: turns(
+      [reading('notes/commas.txt'), reading('.claude/desk/skills/style/notes/commas.txt')],
+      call('Skill', { skill: 'style' }),
+      reading('./notes/commas.txt'),
+      'Styled.',
+    ),
+  });
+  await edaha.run('editor', { prompt: 'Go' });
+
+  const [early, whole, , byName] = resultsOf('editor');
+  expect(early.isError).toBe(true);
+  for (const { text } of [whole, byName]) expect(text).toContain('Use the serial comma.');
+});
+
 test('a preloaded skill is in the system prompt, and its files can be read without other skills', async () => {
   edaha.script({
     stylist: turns(

@@ -11,6 +11,7 @@ import { linksByOthers, linksShown } from '../../workspace/links.ts';
 import { placeOf } from '../../workspace/paths.ts';
 import { type File, readFiles, textIn } from '../../workspace/read.ts';
 import { childrenOf, readLeftover } from '../leftovers.ts';
+import { skillFileAt } from '../skill-files.ts';
 import { noSuchFile } from './missing.ts';
 
 type Args = ArgumentsOf<'Read'>;
@@ -68,6 +69,8 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
   if (left !== undefined) return show(left);
 
   const [file] = await readFiles(step.env, step.job.run, [placeOf(path)]);
+  const bundled = file ? undefined : skillFileAt(step, path);
+  if (bundled !== undefined) return show(bundled);
   // An agent that has `Read` only for its results may see what it and its children wrote, and no other file.
   if (lenient && !step.frame.agent.tools.includes('Read')) {
     const family = new Set([step.job.node, ...childrenOf(step)]);
