@@ -1,4 +1,5 @@
 // `WebFetch(domain:…)`. Each domain is an entry among an agent's tools, so it goes wherever they go.
+import type { Agent } from './definition.ts';
 import type { Grant } from './grants.ts';
 import type { Source } from './source.ts';
 
@@ -6,6 +7,8 @@ const ENTRY = /^WebFetch\(domain:(.+)\)$/;
 const HOST = /^(?:domain:|https?:\/\/)?(\*\.)?([^/*:]+)(?:\/\**)?$/;
 
 export const domainOf = (tool: string): string | undefined => ENTRY.exec(tool)?.[1];
+
+export const domainsOf = ({ tools }: Pick<Agent, 'tools'>): string[] => tools.flatMap((tool) => domainOf(tool) ?? []);
 
 /** None, if WebFetch is also granted whole. */
 export function domainEntries(source: Source, key: string, grants: Grant[]): string[] {

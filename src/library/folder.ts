@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve, sep } from 'node:path';
 import sniffEncoding from 'html-encoding-sniffer';
 import { Fault } from '../errors.ts';
 import { withImports } from './instructions.ts';
-import { isMarkdown, isSkillFile, SERVER_FILE } from './layout.ts';
+import { isMarkdown, isSkillFile, OUTER, SERVER_FILE } from './layout.ts';
 
 /** The kinds of file that a skill may bundle. The `rules` of wrangler.toml ship the same. */
 const BUNDLED_EXTENSIONS = 'md markdown txt json yaml yml toml csv tsv xml html css svg sql sh py js ts'.split(' ');
@@ -14,7 +14,7 @@ const CLAUDE_ENTRIES = new Set([...CLAUDE_ROOMS, 'rules', 'CLAUDE.md']);
 const LARGEST_FILE = 4 * 2 ** 20;
 
 const isSkipped = (name: string) =>
-  name === 'node_modules' || (name.startsWith('.') && name !== '.claude' && name !== SERVER_FILE);
+  name === 'node_modules' || (name.startsWith('.') && !['.claude', OUTER, SERVER_FILE].includes(name));
 const isBundled = (name: string) => BUNDLED_EXTENSIONS.some((extension) => name.endsWith(`.${extension}`));
 
 const isTooLarge = (path: string) => statSync(path).size > LARGEST_FILE;
@@ -32,19 +32,21 @@ export function libraryFolder(dir: string): string {
   return resolve(dir).endsWith(join(sep, '.claude', 'agents')) ? join(dir, '..') : dir;
 }
 
-/** A project's CLAUDE.md files with what they import, which must lie within the project. */
-function projectInstructions(project: string): string {
+/** What a `.claude` folder takes from the project around it. Imports are filled in, and must lie within the project. */
+function projectFiles(project: string): [string, string][] {
   const read = (file: string) => {
     const path = join(project, file);
     const isText = existsSync(path) && statSync(path).isFile() && /\.(md|markdown|txt)$/.test(realpathSync(path));
     return isText && !file.startsWith('..') ? readText(path) : undefined;
   };
-  const files = ['CLAUDE.md', '.claude/CLAUDE.md'];
-  const seen = new Set(files);
-  return files
-    .map((file) => withImports(file, read(file) ?? '', read, seen))
-    .filter(Boolean)
-    .join('\n\n');
+  const seen = new Set(['CLAUDE.md', '.claude/CLAUDE.md']);
+  const imported = (file: string) => withImports(file, read(file) ?? '', read, seen);
+  const servers = join(project, SERVER_FILE);
+  return Object.entries({
+    [`${OUTER}/CLAUDE.md`]: imported('CLAUDE.md'),
+    'CLAUDE.md': imported('.claude/CLAUDE.md'),
+    [`${OUTER}/${SERVER_FILE}`]: existsSync(servers) ? readText(servers) : '',
+  }).filter(([, text]) => text);
 }
 
 /** The Markdown files, each .mcp.json and the text files in skills' folders, by their paths within `libraryFolder(dir)`. */
@@ -88,10 +90,5 @@ export function readFolder(dir: string): Map<string, string> {
   // Links come last, so that a folder that is reached twice keeps its real path.
   for (const link of linked) walk(...link);
 
-  if (basename(top) !== '.claude') return files;
-  const instructions = projectInstructions(dirname(top));
-  if (instructions) files.set('CLAUDE.md', instructions);
-  const servers = join(dirname(top), SERVER_FILE);
-  if (existsSync(servers)) files.set(SERVER_FILE, readText(servers));
-  return files;
+  return basename(top) === '.claude' ? new Map([...files, ...projectFiles(dirname(top))]) : files;
 }

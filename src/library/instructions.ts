@@ -4,8 +4,8 @@ import { governs, type Layout, SERVER_FILE } from './layout.ts';
 
 const MOST_HOPS = 5;
 const CODE_OR_IMPORT =
-  /```[^]*?```|`[^`\n]*`|(?<=^|\s)@([\p{L}\p{N}_~./\\-]+\.(?:md|markdown|txt|json|ya?ml|toml))\b/gu;
-const CODE_OR_COMMENT = /(```[^]*?```)|^[ \t]*<!--[^]*?-->[ \t]*\r?\n?/gm;
+  /```[^]*?```|<!--[^]*?-->|`[^`\n]*`|(?<=^|\s)@([\p{L}\p{N}_~./\\-]+\.(?:md|markdown|txt|json|ya?ml|toml))\b/gu;
+const CODE_OR_COMMENT = /(```[^]*?```)|^[ \t]*<!--[^]*?-->[ \t]*\n?/gm;
 
 /** `text` followed by the files that it imports, each once. An `@path` keeps its `@` only if `read` lacks the file. */
 export function withImports(
@@ -16,7 +16,7 @@ export function withImports(
   hops = 0,
 ): string {
   const parts: string[] = [];
-  const own = text.replaceAll(CODE_OR_COMMENT, '$1').replaceAll(CODE_OR_IMPORT, (written, path?: string) => {
+  const own = text.replaceAll(CODE_OR_IMPORT, (written, path?: string) => {
     if (!path) return written;
     const imported = join(dirname(file), path.replaceAll('\\', '/'));
     if (seen.has(imported)) return path;
@@ -25,14 +25,14 @@ export function withImports(
     parts.push(withImports(imported, content, read, seen.add(imported), hops + 1));
     return path;
   });
-  return [own, ...parts].map((part) => part.trim()).join('\n\n');
+  return [own, ...parts].map((part) => part.trimEnd()).join('\n\n');
 }
 
 /** Gives the CLAUDE.md text for a file: that of its folder and of those above it. */
 export function instructionFinder({ instructions }: Layout, files: Map<string, string>, problems: Problem[]) {
   const read = (path: string) => (basename(path) === SERVER_FILE ? undefined : files.get(path));
   const texts = instructions.map(({ file, text, folder }) => {
-    const whole = withImports(file, text, read).trim();
+    const whole = withImports(file, text, read).replaceAll(CODE_OR_COMMENT, '$1').trim();
     for (const [written, path] of whole.matchAll(CODE_OR_IMPORT)) {
       if (!path) continue;
       const at = files.get(file)!.indexOf(written);

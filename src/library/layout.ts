@@ -27,6 +27,8 @@ export interface Layout {
 }
 
 export const SERVER_FILE = '.mcp.json';
+/** Stands for the project around a `.claude` folder, as a module's path cannot hold `..`. */
+export const OUTER = '.outer';
 
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
 export const isSkillFile = (path: string): boolean => basename(path).toLowerCase() === 'skill.md';
@@ -37,7 +39,7 @@ const foldersOf = (path: string) =>
   path
     .split('/')
     .slice(0, -1)
-    .filter((folder) => folder !== '.claude');
+    .filter((folder) => folder !== '.claude' && folder !== OUTER);
 const stemOf = (path: string) => basename(path).replace(/\.\w+$/, '');
 
 /** The first of Claude Code's own folders on a path: its name, what holds it, and what is below it. */

@@ -3,7 +3,7 @@ import { GRADER, MAIN, MAIN_AGENT, PROMPT_READER, STOCK_AGENTS, stockAgentsIn } 
 import type { Agent, Library, Problem, Unloaded } from './definition.ts';
 import { BUILT_IN_TOOLS } from './grants.ts';
 import { instructionFinder } from './instructions.ts';
-import { layOut, type PlacedSkill } from './layout.ts';
+import { layOut, OUTER, type PlacedSkill } from './layout.ts';
 import { checkFold } from './check-folds.ts';
 import { checkChains, checkChildInputs, checkSkillUse, noteBash } from './links.ts';
 import { serverFinder } from './mcp.ts';
@@ -91,7 +91,7 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     builtIn,
     broken: [...unloaded(agentFiles, ''), ...unloaded(skillFiles, '/')],
     notes: around.notes,
-    problems,
+    problems: problems.map((problem) => ({ ...problem, file: problem.file.replace(`${OUTER}/`, '../') })),
   };
 
   for (const { source, agent, steps } of read) {

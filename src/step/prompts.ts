@@ -1,7 +1,7 @@
 // The runtime's own words to a model.
 import { textOf } from '../json.ts';
 import type { Agent, Library, Task } from '../library/definition.ts';
-import { domainOf } from '../library/domains.ts';
+import { domainsOf } from '../library/domains.ts';
 import { skillText } from '../library/expand.ts';
 import { ownSkill, preloadedSkills, skillNamed } from '../library/reach.ts';
 
@@ -25,7 +25,7 @@ export function systemPrompt(
   agent: Agent,
   { storesResults, atDepthLimit, talks, isHeldToPlan, today }: Situation,
 ): string {
-  const domains = agent.tools.flatMap((tool) => domainOf(tool) ?? []);
+  const domains = domainsOf(agent);
   // Runs share a system prompt, so it cannot hold a run's id.
   const occasion = { runId: '', effort: agent.effort };
   return [

@@ -1,19 +1,14 @@
 import { Fault } from '../errors.ts';
-import { domainOf, isWithinDomains } from '../library/domains.ts';
-import type { Tool } from '../step/call.ts';
+import type { DownloadOptions } from '../fetch/download.ts';
+import { domainsOf, isWithinDomains } from '../library/domains.ts';
+import type { StepContext } from '../step/context.ts';
 
-/** The tool on a web of only the domains that its agent's file lists, so that redirects are held to them too. */
-export const confined = <Args>(tool: Tool<Args>): Tool<Args> => ({
-  ...tool,
-  run(args, call) {
-    const { env, frame } = call.step;
-    const domains = frame.agent.tools.flatMap((name) => domainOf(name) ?? []);
-    if (!domains.length) return tool.run(args, call);
-    const fetch = async (url: string, init: RequestInit) => {
-      const { hostname } = new URL(url);
-      if (isWithinDomains(hostname, domains)) return (env.WEB ?? globalThis).fetch(url, init);
-      throw new Fault(`${frame.agent.name} may fetch only from ${domains.join(', ')}, not ${hostname}`, 'forbidden');
-    };
-    return tool.run(args, { ...call, step: { ...call.step, env: { ...env, WEB: { fetch } as Fetcher } } });
+/** The web as far as the agent's file lets it reach. Each redirect comes through here too. */
+export const webFor = ({ env, frame: { agent } }: StepContext): DownloadOptions['fetcher'] => ({
+  fetch(url, init) {
+    const domains = domainsOf(agent);
+    const { hostname } = new URL(url);
+    if (!domains.length || isWithinDomains(hostname, domains)) return (env.WEB ?? globalThis).fetch(url, init);
+    throw new Fault(`${agent.name} may fetch only from ${domains.join(', ')}, not ${hostname}`, 'forbidden');
   },
 });

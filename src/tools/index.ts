@@ -6,7 +6,6 @@ import type { Tool } from '../step/call.ts';
 import type { StepContext } from '../step/context.ts';
 import { agentTool, describeChildren } from './agent.ts';
 import { askTool } from './ask.ts';
-import { confined } from './confined.ts';
 import { mcpTool } from './mcp/index.ts';
 import { declarationOf, type ServedTool } from './mcp/listing.ts';
 import { withName } from './outside.ts';
@@ -22,7 +21,7 @@ const TOOLS = new Map<string, Tool<unknown>>(
     Agent: agentTool,
     Skill: skillTool,
     AskUserQuestion: askTool,
-    WebFetch: confined(webFetchTool),
+    WebFetch: webFetchTool,
     Select: selectTool,
     Return: returnTool,
     ...workspaceTools,

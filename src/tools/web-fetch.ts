@@ -11,6 +11,7 @@ import { seenLinks } from '../step/seen.ts';
 import { linksIn } from '../values/links.ts';
 import { headOf } from '../values/preview.ts';
 import { renderUrl } from '../values/template.ts';
+import { webFor } from './confined.ts';
 import { itemsOf } from './each.ts';
 
 type Args = ArgumentsOf<'WebFetch'>;
@@ -38,7 +39,7 @@ async function fetchOne(step: StepContext, url: string, expect: Args['expect']):
   try {
     // A rehearsal's web is made of samples, so no host is reached.
     const allowHosts = step.job.options.rehearsal && env.WEB ? URL.parse(url)?.host : env.EDAHA_ALLOW_HOSTS;
-    const options = { fetcher: env.WEB ?? globalThis, allowHosts, bucket: env.BUCKET };
+    const options = { fetcher: webFor(step), allowHosts, bucket: env.BUCKET };
     const { kind, value, stale } = await fetchDocument(url, { ...options, signal, inTurn, later, expect });
     if (!stale) return { url, kind, value };
     return {

@@ -3,6 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { readFolder } from '../../src/library/folder.ts';
+import { loadLibrary } from '../../src/library/load.ts';
+import { agent } from './files.js';
 
 function folderOf(files, links = {}) {
   const top = mkdtempSync(join(tmpdir(), 'edaha-folder-'));
@@ -33,10 +35,24 @@ test.each(['', '.claude', '.claude/agents'])('a project is found from "%s"', (di
     'outside.md': 'Private.',
   });
   expect(Object.fromEntries(readFolder(join(top, 'p', dir)))).toEqual({
-    '.mcp.json': '{}',
-    'CLAUDE.md': 'docs/style.md @../outside.md\n\nStyle.\n\nInner. ../docs/style.md ..\\docs\\tone.md\n\nTone.',
+    '.outer/.mcp.json': '{}',
+    '.outer/CLAUDE.md': 'docs/style.md @../outside.md\n\nStyle.',
+    'CLAUDE.md': 'Inner. ../docs/style.md ..\\docs\\tone.md\n\nTone.',
     'agents/a.md': '',
   });
+});
+
+test("the project's own files apply, and are blamed by their real paths and lines", () => {
+  const top = folderOf({
+    '.claude/agents/a.md': agent('a', 'tools: mcp__shop'),
+    '.claude/CLAUDE.md': 'Inner.',
+    'CLAUDE.md': 'Outer.\r\n<!-- a\r\nnote -->\r\n@gone.md',
+    '.mcp.json': '{"shop": {"url": "https://example.com"}}',
+  });
+  const { agents, problems } = loadLibrary(readFolder(top));
+
+  expect(agents.get('a')).toMatchObject({ instructions: 'Outer.\n@gone.md\n\nInner.', tools: ['mcp__shop__*'] });
+  expect(problems).toMatchObject([{ file: '../CLAUDE.md', line: 4 }]);
 });
 
 test('links are followed, but not in circles, upwards or to other kinds of file', () => {
