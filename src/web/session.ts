@@ -48,8 +48,9 @@ export async function signOut() {
 /** The words for a failed call. One that the server no longer admits brings back the sign-in form. */
 export function explain(error: unknown): string {
   if (isFault(error) && error.code === 'unauthorized' && key.peek()) {
-    refusal.value ??= 'Your session has ended. Sign in again.';
-    keep(null);
+    refusal.value = 'Your session has ended. Sign in again.';
+    // What is stored stays, as another tab may just have signed in.
+    key.value = null;
   }
   return messageOf(error);
 }

@@ -13,6 +13,7 @@ export function SignIn() {
           <Brand />
         </h1>
         <p class="muted">See what your agents are doing, and what each one costs.</p>
+        <input name="username" value="edaha" autocomplete="username" hidden />
         <label class="field">
           <span>Token</span>
           <input name="token" type="password" autocomplete="current-password" required autofocus />

@@ -103,8 +103,8 @@ export function StartForm({ entry }: { entry: Entry }) {
           <LimitFields />
         </div>
       </details>
-      <Problem error={error} />
-      <div class="bar">
+      <div class="bar wraps go">
+        <Problem error={error} />
         <button class="primary" aria-busy={busy}>
           Start run
         </button>

@@ -1,7 +1,7 @@
 import type { ComponentChildren } from 'preact';
 import { useState } from 'preact/hooks';
 import type { CallView, NodeStatus, RunStatus } from '../../tree/views.ts';
-import type { Loaded } from '../hooks.ts';
+import { type Loaded, useNow } from '../hooks.ts';
 import { indented, languageOf, moment, relative } from '../words.ts';
 import { Icon } from './icon.tsx';
 
@@ -52,7 +52,9 @@ export function Verbatim({ value }: { value: unknown }) {
   );
 }
 
-export const When = ({ time }: { time: number }) => <time title={moment(time)}>{relative(time, Date.now())}</time>;
+export function When({ time }: { time: number }) {
+  return <time title={moment(time)}>{relative(time, useNow(true, 30_000))}</time>;
+}
 
 export const Notice = ({ tone, children }: Parent & { tone: 'bad' | 'warn' | 'plain' }) => (
   <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
@@ -140,3 +142,9 @@ export function Fold({
     </details>
   );
 }
+
+export const Meter = ({ label, share, warn }: { label: string; share: number; warn?: boolean }) => (
+  <span class={warn ? 'meter warn' : 'meter'} role="meter" aria-label={label} aria-valuenow={Math.round(share * 100)}>
+    <i style={{ width: `${share * 100}%` }} />
+  </span>
+);

@@ -27,7 +27,8 @@ function wrap(token: Token, children: ComponentChild[]): ComponentChild {
   if (token.hidden) return h(Fragment, null, children);
   if (token.tag === 'a') return token.attrGet('href') ? link(token.attrGet('href'), children) : children;
   // The only attributes that the parser gives: a column's alignment and a list's first number.
-  const element = h(token.tag, { style: token.attrGet('style'), start: token.attrGet('start') }, children);
+  const given = { style: token.attrGet('style'), start: token.attrGet('start') };
+  const element = h(token.tag, { ...given, 'data-head': token.attrGet('data-head') }, children);
   return token.tag === 'table' ? h('div', { class: 'scrolls', tabindex: 0 }, element) : element;
 }
 
@@ -44,4 +45,17 @@ function nest(tokens: Token[]): ComponentChild[] {
   return open[0]!.children;
 }
 
-export const elementsOf = (markdown: string) => nest(parser.parse(markdown, {}));
+/** Each cell learns its column's heading, for a phone, where a row is shown as a list. */
+function headCells(tokens: Token[]): Token[] {
+  let heads: string[] = [];
+  let column = 0;
+  for (const [at, token] of tokens.entries()) {
+    if (token.type === 'table_open') heads = [];
+    if (token.type === 'tr_open') column = 0;
+    if (token.type === 'th_open') heads.push(tokens[at + 1]!.children!.map(({ content }) => content).join(''));
+    if (token.type === 'td_open') token.attrSet('data-head', heads[column++] ?? '');
+  }
+  return tokens;
+}
+
+export const elementsOf = (markdown: string) => nest(headCells(parser.parse(markdown, {})));

@@ -1,13 +1,15 @@
 import { dollars } from '../../client/format.ts';
 import type { RunSummary, Usage } from '../../tree/views.ts';
 import { useLoad } from '../hooks.ts';
-import { Await, Empty } from '../parts/basics.tsx';
+import { Await, Empty, Meter } from '../parts/basics.tsx';
 import { compact } from '../words.ts';
 
 const REFRESH_MS = 2000;
 
 function Shares({ by, usages, total }: { by: string; usages: Record<string, Usage>; total: number }) {
-  const dearestFirst = Object.entries(usages).toSorted(([, a], [, b]) => b.usd - a.usd);
+  const dearestFirst = Object.entries(usages)
+    .filter(([, { calls }]) => calls > 0)
+    .toSorted(([, a], [, b]) => b.usd - a.usd);
   return (
     <table class="card shares">
       <thead>
@@ -31,7 +33,7 @@ function Shares({ by, usages, total }: { by: string; usages: Record<string, Usag
             <td class="number wide">{compact(usage.outputTokens)}</td>
             <td class="number">{dollars(usage.usd)}</td>
             <td>
-              <meter aria-label="Share of the cost" value={usage.usd} max={total || 1} />
+              <Meter label="Share of the cost" share={usage.usd / (total || 1)} />
             </td>
           </tr>
         ))}

@@ -8,7 +8,7 @@ import { api, explain } from '../session.ts';
 
 const RETRY_MS = 1000;
 /** Someone else may resume a run that has ended. */
-const ENDED_MS = 5000;
+const ENDED_MS = 10_000;
 
 /** A run as last heard of. `tree` is changed in place, and `revision` says when. */
 export interface Live {
@@ -20,7 +20,7 @@ export interface Live {
 }
 
 export function useRun(id: string): { live?: Live; error?: string; gone?: boolean } {
-  const [heard] = useState<{ tree: Tree; revision?: number }>(() => ({ tree: new Map() }));
+  const [heard] = useState<{ tree: Tree; revision?: number; lost?: boolean }>(() => ({ tree: new Map() }));
   const [state, setState] = useState<{ run?: RunSummary; error?: string; gone?: boolean }>({});
   const [attempt, setAttempt] = useState(0);
   const refresh = () => setAttempt((last) => last + 1);
@@ -29,11 +29,11 @@ export function useRun(id: string): { live?: Live; error?: string; gone?: boolea
     while (!signal.aborted) {
       try {
         // A quiet run sends no event on a new connection, so this is what shows that the server is back.
-        if (heard.revision !== undefined) await api(signal).run(id, { nodes: false });
-        setState((last) => (last.error ? { run: last.run } : last));
+        if (heard.lost) setState({ run: await api(signal).run(id, { nodes: false }) });
+        heard.lost = false;
         for await (const { run, nodes, revision } of api(signal).events(id, heard.revision)) {
           if (signal.aborted) return;
-          if (revision === heard.revision) continue;
+
           grow(heard.tree, nodes);
           heard.revision = revision;
           setState({ run });
@@ -43,6 +43,7 @@ export function useRun(id: string): { live?: Live; error?: string; gone?: boolea
         if (signal.aborted) return;
         const error = explain(thrown);
         if (isFault(thrown) && thrown.code === 'not_found') return setState({ error, gone: true });
+        heard.lost = heard.revision !== undefined;
         setState(({ run }) => ({ run, error }));
         await pause(RETRY_MS);
       }

@@ -3,7 +3,7 @@ import { dollars, duration } from '../../client/format.ts';
 import type { Client } from '../../client/index.ts';
 import type { RunSummary } from '../../tree/views.ts';
 import { useAction, useNow } from '../hooks.ts';
-import { Facts, type Parent, Problem, Status, Text, When } from '../parts/basics.tsx';
+import { Facts, Meter, type Parent, Problem, Status, Text, When } from '../parts/basics.tsx';
 import { LimitFields, limitsIn } from '../parts/forms.tsx';
 import { go, libraryLink, runLink, runsLink } from '../route.ts';
 import { compact } from '../words.ts';
@@ -74,16 +74,11 @@ function Actions({ live: { run, refresh }, offerReport }: { live: Live; offerRep
 function Figures({ run }: { run: RunSummary }) {
   const now = useNow(run.endedAt === null, 200);
   const { usage, limits } = run;
+  const share = usage.usd / limits.budget;
   const spend = (
     <>
       {dollars(usage.usd)} <small>of ${limits.budget.toLocaleString('en', { maximumFractionDigits: 4 })}</small>
-      <meter
-        aria-label="Spend against the budget"
-        value={usage.usd}
-        max={limits.budget}
-        high={limits.budget * 0.8}
-        optimum={0}
-      />
+      <Meter label="Spend against the budget" share={share} warn={share > 0.8} />
     </>
   );
   const tokens = (
@@ -108,7 +103,7 @@ function Figures({ run }: { run: RunSummary }) {
 export function RunHeader({ live, offerReport }: { live: Live; offerReport: boolean }) {
   const { run } = live;
   return (
-    <>
+    <header class="about">
       <div class="bar wraps">
         <h1>
           <a href={libraryLink(run.agent)}>{run.agent}</a>
@@ -117,16 +112,17 @@ export function RunHeader({ live, offerReport }: { live: Live; offerReport: bool
           <Status status={run.status} />
         </span>
         {run.rehearsal && <span class="tag">rehearsal</span>}
+        {run.trial && <span class="tag">trial</span>}
         {run.round > 1 && <span class="tag">round {run.round}</span>}
         <span class="hint">
-          <When time={run.createdAt} /> · <span class="id">{run.id}</span>
+          <When time={run.createdAt} /> <span class="id wide">· {run.id}</span>
         </span>
-        <div class="bar end actions">
-          <Actions live={live} offerReport={offerReport} />
-        </div>
       </div>
       {run.prompt && <Text class="prompt clip muted">{run.prompt}</Text>}
       <Figures run={run} />
-    </>
+      <div class="bar actions">
+        <Actions live={live} offerReport={offerReport} />
+      </div>
+    </header>
   );
 }

@@ -49,15 +49,18 @@ const Reply = ({ question: { kind, text, options, multiSelect }, busy }: { quest
   </>
 );
 
+/** The second click of a double click would land on whichever card has moved into this place. */
+const ignoreRepeat = (event: MouseEvent) => event.detail > 1 && event.preventDefault();
+
 /** The call is shown whole: nothing that a person approves may be out of sight. */
 const Approval = ({ text }: { text: string }) => (
   <>
     <pre class="whole">{text}</pre>
     <div class="bar">
-      <button class="primary" name="choice" value="yes">
+      <button class="primary" name="choice" value="yes" onClick={ignoreRepeat}>
         Approve
       </button>
-      <button name="choice" value="no">
+      <button name="choice" value="no" onClick={ignoreRepeat}>
         Deny
       </button>
     </div>
@@ -93,14 +96,15 @@ function Card({ run, question }: { run: string; question: Question }) {
 export function Questions({ run: { id, questions } }: { run: RunSummary }) {
   const [all, setAll] = useState(false);
   const shown = all ? questions : questions.slice(0, SHOWN_AT_FIRST);
+  if (shown.length === 0) return null;
   return (
-    <>
+    <div class="questions">
       {shown.map((question) => (
         <Card key={question.id} run={id} question={question} />
       ))}
       {shown.length < questions.length && (
         <button onClick={() => setAll(true)}>Show {questions.length - shown.length} more waiting for you</button>
       )}
-    </>
+    </div>
   );
 }
