@@ -5,6 +5,7 @@ import type { RunSummary } from '../tree/views.ts';
 import { useLoad, useNow, useTitle } from './hooks.ts';
 import { Await, Empty, Status, Text, When } from './parts/basics.tsx';
 import { libraryLink, runLink, runsLink } from './route.ts';
+import { deliveriesOf } from './run/deliveries.tsx';
 import { compact } from './words.ts';
 
 const PAGE = 50;
@@ -17,7 +18,9 @@ function RunRow({ run, now }: { run: RunSummary; now: number }) {
       <span class="what clip">
         <b>{run.agent}</b>
         {run.rehearsal && <span class="tag">rehearsal</span>}
-        <Text class="muted">{run.questions[0]?.text ?? run.reason ?? run.prompt}</Text>
+        {run.trial && <span class="tag">trial</span>}
+{deliveriesOf(run).some(({ status }) => status === 'failed') && <span class="tag bad">not delivered</span>}
+<Text class="muted">{run.questions[0]?.text ?? run.reason ?? run.prompt}</Text>
       </span>
       <span class="started muted">
         <When time={run.createdAt} />

@@ -65,8 +65,18 @@ const scroll = (page, duration) =>
     return times.slice(1).map((time, at) => time - times[at]);
   }, duration);
 
+/** Processor time of the page's main thread, which a busy machine changes little. */
+async function meterOf(page) {
+  const session = await context.newCDPSession(page);
+  await session.send('Performance.enable', { timeDomain: 'threadTicks' });
+  return async () => {
+    const { metrics } = await session.send('Performance.getMetrics');
+    return metrics.find(({ name }) => name === 'TaskDuration').value * 1000;
+  };
+}
+
 try {
-  const signIn = await context.newPage();
+const signIn = await context.newPage();
   await signIn.goto(await client.signInLink());
   await signIn.getByText('No runs yet').waitFor();
   await signIn.close();
@@ -74,7 +84,9 @@ try {
   // This run also warms the server.
   const first = await start();
   const live = await open(first);
-  const frames = await scroll(live.page, 5000);
+  const meter = await meterOf(live.page);
+const frames = await scroll(live.page, 5000);
+const busy = await meter();
   const during = (await client.run(first, { nodes: false })).endedAt === null ? 'while it ran' : 'PAST ITS END';
   await live.page.close();
   await lengthOf(first);
@@ -90,7 +102,9 @@ try {
     `Scrolling ${during}: ${Math.round(frames.length / 5)} frames a second; median, p95, worst ms: ${spread}`,
   );
 
-  const lengths = { alone: [], watched: [] };
+  console.log(`The page's thread worked ${(busy / frames.length).toFixed(1)} ms a frame`);
+
+const lengths = { alone: [], watched: [] };
   for (let pair = 0; pair < pairs; pair++) {
     for (const kind of pair % 2 ? ['watched', 'alone'] : ['alone', 'watched']) {
       const id = await start();

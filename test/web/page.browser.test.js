@@ -17,7 +17,9 @@ const edaha = useEdaha({
     careful: { tools: 'Write', approve: ['Write'] },
     fan: fan('leaf'),
     digest: { steps: [{ WebFetch: { url: 'https://example.test/rss' } }], body: '# {{ r1[0].title }}' },
-    odd: { tools: [], modle: 'haiku' },
+    daily: { tools: [], schedule: { cron: '0 7 1 1 *', timezone: 'Asia/Tokyo', prompt: 'Go' }, deliver: [{ webhook: 'UNSET_HOOK' }] },
+'skills/brief/SKILL.md': '---\ndescription: Briefs\nargument-hint: "[topic]"\n---\nBrief on $ARGUMENTS',
+odd: { tools: [], modle: 'haiku' },
   },
 });
 
@@ -278,4 +280,16 @@ test('the link from `edaha dev` signs in and leaves no trace, and its server and
   await page.context().clearCookies();
   await link(page, 'Runs').click();
   await textOf(page.getByRole('alert')).toContain('session has ended');
+});
+
+test("the library shows a skill's hint and a schedule, and a run shows what became of its delivery", async () => {
+  edaha.script({ daily: 'News.' });
+  const page = await open('/library?agent=/brief');
+  expect(await page.getByLabel('Arguments').getAttribute('placeholder')).toBe('[topic]');
+  await page.getByRole('link', { name: /^daily/ }).click();
+  await textOf(page.locator('.facts')).toMatch(/0 7 1 1 \* Asia\/Tokyo, next in /);
+  await page.getByLabel('Prompt').fill('Go');
+  await page.getByLabel('Deliver the report to webhook').check();
+  await button(page, 'Start run').click();
+  await textOf(page.locator('.run-head')).toContain('could not be sent to webhook UNSET_HOOK');
 });

@@ -1,10 +1,10 @@
 import type { Listing } from '../../library/listing.ts';
 
-type Listed = Listing['agents'][number];
+type Listed = Listing['skills'][number];
 
 /** An agent, a skill or `main`, under the name that starts it. */
 export type Entry = Pick<Listed, 'name' | 'description' | 'team'> &
-  Partial<Listed & { steps: boolean; argumentHint: string }>;
+  Partial<Listed>;
 
 const MAIN: Entry = {
   name: 'main',

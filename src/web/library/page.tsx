@@ -2,10 +2,11 @@ import { useState } from 'preact/hooks';
 import { count } from '../../client/format.ts';
 import type { Problem } from '../../library/definition.ts';
 import type { Listing } from '../../library/listing.ts';
+import type { ScheduleView } from '../../schedules/view.ts';
 import { useLoad, useTitle, visible } from '../hooks.ts';
-import { Await, Empty, Facts, Fold, Notice, Tags, Text } from '../parts/basics.tsx';
+import { Await, Empty, Facts, Fold, Notice, Tags, Text, When } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { libraryLink, runsLink } from '../route.ts';
+import { libraryLink, runLink, runsLink } from '../route.ts';
 import { modelName } from '../words.ts';
 import { entriesOf, type Entry } from './entries.ts';
 import { StartForm } from './start.tsx';
@@ -51,7 +52,8 @@ function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Probl
                     <Icon name="warning" />
                   </span>
                 )}
-                {entry.model && <small class="end muted">{modelName(entry.steps ? null : entry.model)}</small>}
+                {Boolean(entry.schedule?.length) && <span class="tag">scheduled</span>}
+{entry.model && <small class="end muted">{modelName(entry.steps ? null : entry.model)}</small>}
               </span>
               <Text class="clip muted">{entry.description}</Text>
             </a>
@@ -63,8 +65,15 @@ function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Probl
   );
 }
 
+const Schedule = ({ of: { cron, timezone, next, lastRun, overdue } }: { of: ScheduleView }) => (
+<div>
+<code>{cron}</code> {timezone}, next <When time={next} /> {lastRun && <a href={runLink(lastRun)}>Last run</a>}
+{overdue && <p class="warn">Due <When time={overdue.since} /> and not started: <Text>{overdue.reason}</Text></p>}
+</div>
+);
+
 function Sheet({ entry, problems }: { entry: Entry; problems: Problem[] }) {
-  const { name, description, file, model, steps, tools } = entry;
+  const { name, description, file, model, steps, tools, schedule = [], deliversTo = [] } = entry;
   return (
     <>
       <div class="bar">
@@ -81,12 +90,14 @@ function Sheet({ entry, problems }: { entry: Entry; problems: Problem[] }) {
           of={{
             Model: steps ? 'None: it runs steps' : model,
             Tools: tools?.length ? <Tags names={tools} /> : 'None',
-            File: file,
+            Schedule: schedule.length > 0 && schedule.map((one) => <Schedule of={one} />),
+'Delivers to': deliversTo.join(', '),
+File: file,
           }}
         />
       )}
       <Findings problems={problems.filter((problem) => problem.file === file)} />
-      <StartForm key={name} entry={entry} />
+      {entry.userInvocable === false ? <Notice tone="plain">This skill is for agents to use, and cannot be started.</Notice> : <StartForm key={name} entry={entry} />}
     </>
   );
 }

@@ -2,6 +2,7 @@ import type { Client } from '../../client/index.ts';
 import { readValue, typesOf } from '../../client/inputs.ts';
 import { Fault } from '../../errors.ts';
 import { type JsonObject, textOf } from '../../json.ts';
+import { DEFAULT_LIMITS } from '../../tree/limits.ts';
 import { LARGEST_FILE, MB } from '../../workspace/limits.ts';
 import { useAction } from '../hooks.ts';
 import { Problem, Text } from '../parts/basics.tsx';
@@ -57,7 +58,7 @@ async function filesIn(form: FormData) {
 
 export function StartForm({ entry }: { entry: Entry }) {
   const { submit, busy, error } = useAction();
-  const { name, input: fields = {}, argumentHint, steps } = entry;
+  const { name, input: fields = {}, argumentHint, steps, limits, deliversTo = [] } = entry;
   const hasFields = Object.keys(fields).length > 0;
 
   async function start(api: Client, form: FormData) {
@@ -66,6 +67,7 @@ export function StartForm({ entry }: { entry: Entry }) {
       prompt: typed(form, 'prompt'),
       input: inputIn(form, fields),
       limits: limitsIn(form),
+deliver: form.has('deliver') || undefined,
     };
     go(runLink(await api.start({ ...request, files: await filesIn(form) })));
   }
@@ -89,7 +91,8 @@ export function StartForm({ entry }: { entry: Entry }) {
           <Control name={field} schema={schema} />
         </label>
       ))}
-      <details>
+      {deliversTo.length > 0 && <label class="bar"><input type="checkbox" name="deliver" />Deliver the report to {deliversTo.join(', ')}</label>}
+<details>
         <summary>
           <Icon name="chevron" />
           Files and limits
@@ -100,7 +103,7 @@ export function StartForm({ entry }: { entry: Entry }) {
             <span>Files for the workspace</span>
             <input name="files" type="file" multiple />
           </label>
-          <LimitFields />
+          <LimitFields current={{ ...DEFAULT_LIMITS, ...limits }} />
         </div>
       </details>
       <div class="bar wraps go">

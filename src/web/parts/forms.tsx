@@ -10,7 +10,7 @@ const LIMITS = {
   concurrency: 'Concurrency',
 } satisfies Record<keyof Limits, string>;
 
-export const LimitFields = ({ current }: { current?: Limits }) => (
+export const LimitFields = ({ current }: { current: Limits }) => (
   <div class="limits">
     {Object.entries(LIMITS).map(([name, label]) => (
       <label class="field">
@@ -20,7 +20,7 @@ export const LimitFields = ({ current }: { current?: Limits }) => (
           type="number"
           min={0}
           step="any"
-          placeholder={String(current?.[name as keyof Limits] ?? 'default')}
+          placeholder={String(current[name as keyof Limits])}
         />
       </label>
     ))}

@@ -7,8 +7,8 @@ import { visible } from '../hooks.ts';
 import { api, explain } from '../session.ts';
 
 const RETRY_MS = 1000;
-/** Someone else may resume a run that has ended. */
-const ENDED_MS = 10_000;
+/** A run that has ended may still be delivered, or resumed by someone else. */
+const ENDED_MS = 5000;
 
 /** A run as last heard of. `tree` is changed in place, and `revision` says when. */
 export interface Live {

@@ -2,6 +2,7 @@ import { useTitle } from '../hooks.ts';
 import { Empty, Loading, Notice, Problem, Text } from '../parts/basics.tsx';
 import { runLink, runsLink, type Tab } from '../route.ts';
 import { Cost } from './cost.tsx';
+import { Deliveries } from './deliveries.tsx';
 import { useRun } from './follow.ts';
 import { RunHeader } from './header.tsx';
 import { NodePanel } from './node.tsx';
@@ -38,7 +39,8 @@ export function RunPage({ id, tab: asked, node }: { id: string; tab: string; nod
             <Text>{run.reason}</Text>
           </Notice>
         )}
-        <Questions run={run} />
+        <Deliveries run={run} />
+<Questions run={run} />
         <nav class="tabs" aria-label="Views of the run">
           {Object.entries(TABS).map(([name, label]) => (
             <a href={runLink(id, name as Tab)} aria-current={name === tab && 'page'}>
