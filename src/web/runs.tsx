@@ -19,8 +19,8 @@ function RunRow({ run, now }: { run: RunSummary; now: number }) {
         <b>{run.agent}</b>
         {run.rehearsal && <span class="tag">rehearsal</span>}
         {run.trial && <span class="tag">trial</span>}
-{deliveriesOf(run).some(({ status }) => status === 'failed') && <span class="tag bad">not delivered</span>}
-<Text class="muted">{run.questions[0]?.text ?? run.reason ?? run.prompt}</Text>
+        {deliveriesOf(run).some(({ status }) => status === 'failed') && <span class="tag bad">not delivered</span>}
+        <Text class="muted">{run.questions[0]?.text ?? run.reason ?? run.prompt}</Text>
       </span>
       <span class="started muted">
         <When time={run.createdAt} />

@@ -76,7 +76,7 @@ async function meterOf(page) {
 }
 
 try {
-const signIn = await context.newPage();
+  const signIn = await context.newPage();
   await signIn.goto(await client.signInLink());
   await signIn.getByText('No runs yet').waitFor();
   await signIn.close();
@@ -85,8 +85,8 @@ const signIn = await context.newPage();
   const first = await start();
   const live = await open(first);
   const meter = await meterOf(live.page);
-const frames = await scroll(live.page, 5000);
-const busy = await meter();
+  const frames = await scroll(live.page, 5000);
+  const busy = await meter();
   const during = (await client.run(first, { nodes: false })).endedAt === null ? 'while it ran' : 'PAST ITS END';
   await live.page.close();
   await lengthOf(first);
@@ -104,7 +104,7 @@ const busy = await meter();
 
   console.log(`The page's thread worked ${(busy / frames.length).toFixed(1)} ms a frame`);
 
-const lengths = { alone: [], watched: [] };
+  const lengths = { alone: [], watched: [] };
   for (let pair = 0; pair < pairs; pair++) {
     for (const kind of pair % 2 ? ['watched', 'alone'] : ['alone', 'watched']) {
       const id = await start();

@@ -17,9 +17,13 @@ const edaha = useEdaha({
     careful: { tools: 'Write', approve: ['Write'] },
     fan: fan('leaf'),
     digest: { steps: [{ WebFetch: { url: 'https://example.test/rss' } }], body: '# {{ r1[0].title }}' },
-    daily: { tools: [], schedule: { cron: '0 7 1 1 *', timezone: 'Asia/Tokyo', prompt: 'Go' }, deliver: [{ webhook: 'UNSET_HOOK' }] },
-'skills/brief/SKILL.md': '---\ndescription: Briefs\nargument-hint: "[topic]"\n---\nBrief on $ARGUMENTS',
-odd: { tools: [], modle: 'haiku' },
+    daily: {
+      tools: [],
+      schedule: { cron: '0 7 1 1 *', timezone: 'Asia/Tokyo', prompt: 'Go' },
+      deliver: [{ webhook: 'UNSET_HOOK' }],
+    },
+    'skills/brief/SKILL.md': '---\ndescription: Briefs\nargument-hint: "[topic]"\n---\nBrief on $ARGUMENTS',
+    odd: { tools: [], modle: 'haiku' },
   },
 });
 

@@ -3,8 +3,7 @@ import type { Listing } from '../../library/listing.ts';
 type Listed = Listing['skills'][number];
 
 /** An agent, a skill or `main`, under the name that starts it. */
-export type Entry = Pick<Listed, 'name' | 'description' | 'team'> &
-  Partial<Listed>;
+export type Entry = Pick<Listed, 'name' | 'description' | 'team'> & Partial<Listed>;
 
 const MAIN: Entry = {
   name: 'main',

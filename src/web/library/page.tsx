@@ -53,7 +53,7 @@ function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Probl
                   </span>
                 )}
                 {Boolean(entry.schedule?.length) && <span class="tag">scheduled</span>}
-{entry.model && <small class="end muted">{modelName(entry.steps ? null : entry.model)}</small>}
+                {entry.model && <small class="end muted">{modelName(entry.steps ? null : entry.model)}</small>}
               </span>
               <Text class="clip muted">{entry.description}</Text>
             </a>
@@ -66,10 +66,14 @@ function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Probl
 }
 
 const Schedule = ({ of: { cron, timezone, next, lastRun, overdue } }: { of: ScheduleView }) => (
-<div>
-<code>{cron}</code> {timezone}, next <When time={next} /> {lastRun && <a href={runLink(lastRun)}>Last run</a>}
-{overdue && <p class="warn">Due <When time={overdue.since} /> and not started: <Text>{overdue.reason}</Text></p>}
-</div>
+  <div>
+    <code>{cron}</code> {timezone}, next <When time={next} /> {lastRun && <a href={runLink(lastRun)}>Last run</a>}
+    {overdue && (
+      <p class="warn">
+        Due <When time={overdue.since} /> and not started: <Text>{overdue.reason}</Text>
+      </p>
+    )}
+  </div>
 );
 
 function Sheet({ entry, problems }: { entry: Entry; problems: Problem[] }) {
@@ -91,13 +95,17 @@ function Sheet({ entry, problems }: { entry: Entry; problems: Problem[] }) {
             Model: steps ? 'None: it runs steps' : model,
             Tools: tools?.length ? <Tags names={tools} /> : 'None',
             Schedule: schedule.length > 0 && schedule.map((one) => <Schedule of={one} />),
-'Delivers to': deliversTo.join(', '),
-File: file,
+            'Delivers to': deliversTo.join(', '),
+            File: file,
           }}
         />
       )}
       <Findings problems={problems.filter((problem) => problem.file === file)} />
-      {entry.userInvocable === false ? <Notice tone="plain">This skill is for agents to use, and cannot be started.</Notice> : <StartForm key={name} entry={entry} />}
+      {entry.userInvocable === false ? (
+        <Notice tone="plain">This skill is for agents to use, and cannot be started.</Notice>
+      ) : (
+        <StartForm key={name} entry={entry} />
+      )}
     </>
   );
 }

@@ -67,7 +67,7 @@ export function StartForm({ entry }: { entry: Entry }) {
       prompt: typed(form, 'prompt'),
       input: inputIn(form, fields),
       limits: limitsIn(form),
-deliver: form.has('deliver') || undefined,
+      deliver: form.has('deliver') || undefined,
     };
     go(runLink(await api.start({ ...request, files: await filesIn(form) })));
   }
@@ -91,8 +91,13 @@ deliver: form.has('deliver') || undefined,
           <Control name={field} schema={schema} />
         </label>
       ))}
-      {deliversTo.length > 0 && <label class="bar"><input type="checkbox" name="deliver" />Deliver the report to {deliversTo.join(', ')}</label>}
-<details>
+      {deliversTo.length > 0 && (
+        <label class="bar">
+          <input type="checkbox" name="deliver" />
+          Deliver the report to {deliversTo.join(', ')}
+        </label>
+      )}
+      <details>
         <summary>
           <Icon name="chevron" />
           Files and limits

@@ -114,7 +114,7 @@ export function RunHeader({ live, offerReport }: { live: Live; offerReport: bool
         {run.rehearsal && <span class="tag">rehearsal</span>}
         {run.trial && <span class="tag">trial</span>}
         {run.origin && <span class="tag">from {run.origin.channel}</span>}
-{run.round > 1 && <span class="tag">round {run.round}</span>}
+        {run.round > 1 && <span class="tag">round {run.round}</span>}
         <span class="hint">
           <When time={run.createdAt} /> <span class="id wide">· {run.id}</span>
         </span>

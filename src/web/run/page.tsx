@@ -40,7 +40,7 @@ export function RunPage({ id, tab: asked, node }: { id: string; tab: string; nod
           </Notice>
         )}
         <Deliveries run={run} />
-<Questions run={run} />
+        <Questions run={run} />
         <nav class="tabs" aria-label="Views of the run">
           {Object.entries(TABS).map(([name, label]) => (
             <a href={runLink(id, name as Tab)} aria-current={name === tab && 'page'}>
