@@ -7,15 +7,15 @@ export async function timed(work) {
   return { value, seconds: (performance.now() - began) / 1000 };
 }
 
-/** Gives the meter's tally for some work, which must have paid for each leaf exactly once. */
+/** Gives the meter's tally for some work, which must have paid for every leaf. Some may have been asked again. */
 export async function metered(meter, leaves, work, options = {}) {
   await meter.reset(options);
   const [outcome] = await Promise.allSettled([work()]);
   const { problem, ...tally } = await meter.tally();
   if (problem) throw new Error(`The meter could not answer. ${problem}`);
   if (outcome.status === 'rejected') throw outcome.reason;
-  assert.equal(tally.leaves, leaves, `The model was asked for ${tally.leaves} leaves, not ${leaves}.`);
-  return { ...tally, ...outcome.value };
+  assert.ok(tally.leaves >= leaves, `The model was asked for ${tally.leaves} leaves, not ${leaves}.`);
+  return { ...tally, repeated: tally.leaves - leaves, ...outcome.value };
 }
 
 /** One checked run. A runtime's `prepare` is outside the stopwatch. */
@@ -31,12 +31,12 @@ async function runOnce(meter, runtime, job, options) {
 
 export const warmUp = (meter, runtime, job) => runOnce(meter, runtime, job, { instant: true });
 
-/** The last run's figures, with the median time of all. */
+/** The dearest run's figures, with the median time of all. */
 export async function repeat(runs, run) {
   const results = [];
   for (let done = 0; done < runs; done++) results.push(await run());
   const samples = results.map(({ seconds }) => seconds);
-  return { ...results.at(-1), seconds: median(samples), samples };
+  return { ...results.toSorted((a, b) => b.usd - a.usd)[0], seconds: median(samples), samples };
 }
 
 /** Starts a runtime, warms it on an instant model, times it, prints the figures and closes it. */

@@ -4,13 +4,14 @@ import { once } from 'node:events';
 
 /** In the child: offers these functions until the parent lets go. */
 export function serve(functions) {
-  process.on('message', async ({ id, name, args }) => {
+  async function answer({ id, name, args }) {
     try {
       process.send({ id, value: await functions[name](...args) });
     } catch (error) {
       process.send({ id, error: error.stack });
     }
-  });
+  }
+  process.on('message', (call) => void answer(call));
   process.once('disconnect', () => process.exit());
   process.send(Object.keys(functions));
 }

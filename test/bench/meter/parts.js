@@ -26,7 +26,7 @@ function start({ body }, agent, prompt, more) {
 const rowOf = ({ headline, source, summary, link }) => `| ${headline} | ${source} | ${summary} | [記事](${link}) |\n`;
 const briefOf = ({ title, description, source }) => `Title: ${title}\nDescription: ${description}\nOutlet: ${source}`;
 /** An article whose every field is the Liquid that prints it. */
-const fieldsOf = (name) => new Proxy({}, { get: (_, field) => `{{ ${name}.${field} }}` });
+const fieldsOf = (name) => new Proxy({}, { get: (_, field) => `{{ ${name}.${String(field)} }}` });
 
 function editor(request) {
   const regions = Object.keys(REGIONS);
