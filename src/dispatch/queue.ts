@@ -1,5 +1,6 @@
 import type { Env } from '../env.ts';
 import { GROUP_SIZE } from '../tree/limits.ts';
+import { handOver } from './pool.ts';
 
 /** A queue message: ids only, so it may be sent any number of times. */
 export interface Group {
@@ -8,8 +9,6 @@ export interface Group {
 }
 
 const BATCH_SIZE = 100;
-const POOL_SIZE = 256;
-const POOL_TRIES = 3;
 
 const chunks = <Item>(items: Item[], size: number): Item[][] =>
   Array.from({ length: Math.ceil(items.length / size) }, (_, i) => items.slice(i * size, (i + 1) * size));
@@ -17,17 +16,6 @@ const chunks = <Item>(items: Item[], size: number): Item[][] =>
 export async function sendSteps(env: Env, run: string, nodes: string[]): Promise<void> {
   const messages = chunks(nodes, GROUP_SIZE).map((group) => ({ body: { run, nodes: group } }));
   await Promise.all(chunks(messages, BATCH_SIZE).map((batch) => env.STEPS.sendBatch(batch)));
-}
-
-/** Going round the pool in turn finds a free runner sooner than chance does. */
-let nextRunner: number | undefined;
-
-async function handOver(env: Env, group: Group): Promise<void> {
-  for (let tries = 0; tries < POOL_TRIES; tries++) {
-    nextRunner = ((nextRunner ?? Math.floor(Math.random() * POOL_SIZE)) + 1) % POOL_SIZE;
-    if (await env.RUNNER.getByName(`runner-${nextRunner}`).take(group)) return;
-  }
-  await env.RUNNER.get(env.RUNNER.newUniqueId()).take(group);
 }
 
 /** Hands each group to a runner without awaiting its work, as a queue gives no next batch until this one is done. */

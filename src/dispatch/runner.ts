@@ -1,5 +1,6 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
+import { noteFree } from './pool.ts';
 import type { Group } from './queue.ts';
 import { runGroup } from './shift.ts';
 
@@ -19,6 +20,7 @@ export class Runner extends DurableObject<Env> {
       .finally(() => {
         clearTimeout(pin);
         this.#work = undefined;
+        noteFree(this.ctx.id);
       });
     this.ctx.waitUntil(this.#work);
     return true;

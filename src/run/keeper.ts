@@ -12,6 +12,8 @@ import { listRun } from './catalog.ts';
 import { publish } from './publish.ts';
 import { Store } from './store.ts';
 
+export type Event<Result> = (tree: Tree, now: number) => Result;
+
 /** Keeps a run's tree: applies each event, stores the result, and carries out the commands that follow. */
 export class Keeper {
   readonly store: Store;
@@ -23,6 +25,7 @@ export class Keeper {
   #outgoing: string[] = [];
   #sending = false;
   #publishing = false;
+  #gathering: { events: Event<void>[]; applied: Promise<void> } | undefined;
 
   constructor(ctx: DurableObjectState, env: Env) {
     this.#ctx = ctx;
@@ -55,7 +58,7 @@ export class Keeper {
     this.#alarmAt = Infinity;
   }
 
-  apply<Result>(event: (tree: Tree, now: number) => Result): Result {
+  apply<Result>(event: Event<Result>): Result {
     const { tree } = this;
     const now = Date.now();
     const result = event(tree, now);
@@ -65,6 +68,20 @@ export class Keeper {
     if (commands.publish) this.#publish(tree);
     if (commands.tickAt !== null) this.#wakeBy(commands.tickAt);
     return result;
+  }
+
+  /** Applies an event with the others that arrive at the same moment, so that a fan-out's steps share commits. */
+  async applyInCompany<Result>(event: Event<Result>): Promise<Result> {
+    const events: Event<void>[] = [];
+    const applyAll = () => {
+      this.#gathering = undefined;
+      this.apply((tree, now) => events.forEach((gathered) => gathered(tree, now)));
+    };
+    const gathering = (this.#gathering ??= { events, applied: scheduler.wait(0).then(applyAll) });
+    let result: Result;
+    gathering.events.push((tree, now) => void (result = event(tree, now)));
+    await gathering.applied;
+    return result!;
   }
 
   onAlarm(): void {

@@ -16,7 +16,7 @@ import { type Change, type Commit, STARTER } from '../workspace/changes.ts';
 import { commit } from '../workspace/commit.ts';
 import { listRun } from './catalog.ts';
 import { erase } from './erase.ts';
-import { Keeper } from './keeper.ts';
+import { type Event, Keeper } from './keeper.ts';
 import { firstPage } from './packing.ts';
 
 export const runNamed = (env: Env, id: string) => env.RUN.getByName(id);
@@ -43,11 +43,12 @@ export class Run extends DurableObject<Env> {
 
   // For runners and steps.
 
-  claim(ids: string[]): Job[] {
+  async claim(ids: string[]): Promise<Job[]> {
     const keeper = this.#keeper;
     if (!keeper.exists) return [];
-    const nodes = keeper.apply((tree, now) => steps.claim(tree, ids, now));
-    return nodes.map((node) => jobFor(keeper.tree, node, keeper.store.entry(node.id, 'task')!));
+    return keeper.applyInCompany((tree, now) =>
+      steps.claim(tree, ids, now).map((node) => jobFor(tree, node, keeper.store.entry(node.id, 'task')!)),
+    );
   }
 
   renew(claims: Claim[]): string[] {
@@ -55,8 +56,8 @@ export class Run extends DurableObject<Env> {
   }
 
   /** With a quote, also asks for the money for a model call. */
-  record(progress: Progress, quote?: Quote) {
-    const recorded = this.#keeper.apply((tree, now) => ({
+  async record(progress: Progress, quote?: Quote) {
+    const recorded = await this.#keeper.applyInCompany((tree, now) => ({
       heard: steps.record(tree, progress, now) !== undefined,
       hold: quote ? steps.reserve(tree, progress, quote, now) : null,
     }));
@@ -64,12 +65,14 @@ export class Run extends DurableObject<Env> {
     return recorded;
   }
 
-  allowFetches(claim: Claim, wanted: number): number {
-    return this.#keeper.apply((tree) => steps.allowFetches(tree, claim, wanted));
+  allowFetches(claim: Claim, wanted: number): Promise<number> {
+    return this.#keeper.applyInCompany((tree) => steps.allowFetches(tree, claim, wanted));
   }
 
-  settle(settlements: Settlement[]): void {
-    this.#keeper.apply((tree, now) => settlements.forEach((settlement) => steps.settle(tree, settlement, now)));
+  async settle(settlements: Settlement[]): Promise<void> {
+    await this.#keeper.applyInCompany((tree, now) =>
+      settlements.forEach((settlement) => steps.settle(tree, settlement, now)),
+    );
     this.#follow(settlements);
     if (settlements.some(({ outcome }) => outcome.kind === 'retry')) this.#keeper.sharePauses();
   }
@@ -177,7 +180,7 @@ export class Run extends DurableObject<Env> {
     return this.#steer((tree, now) => control.addMessage(tree, message, now));
   }
 
-  #steer(event: Parameters<Keeper['apply']>[0]) {
+  #steer(event: Event<void>) {
     this.#keeper.apply(event);
     this.#keeper.announce();
     return this.summary();
