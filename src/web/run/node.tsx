@@ -1,7 +1,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { count, dollars, duration } from '../../client/format.ts';
 import type { Branch } from '../../client/tree.ts';
-import type { NodeDetail, NodeView } from '../../tree/views.ts';
+import type { NodeDetail, NodeStatus, NodeView } from '../../tree/views.ts';
 import { useLoad } from '../hooks.ts';
 import { Await, Facts, Fold, Notice, type Parent, Problem, Status, Tags, Text, Verbatim } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
@@ -13,7 +13,7 @@ import { Path } from './path.tsx';
 import { isUnverified } from './rows.ts';
 import { Turn } from './turn.tsx';
 
-const REFRESH_MS = 1000;
+const REFRESH_MS: Partial<Record<NodeStatus, number>> = { running: 1000, waiting: 5000 };
 
 const Part = ({ title, children }: Parent & { title: string }) => (
   <section class="stack tight">
@@ -101,7 +101,7 @@ function Journal({ live, detail }: { live: Live; detail: NodeDetail }) {
 export function NodePanel({ live, branch }: { live: Live; branch: Branch }) {
   const { node } = branch;
   const { id } = live.run;
-  const load = useLoad((api) => api.node(id, node.id), [node.endedAt], node.endedAt === null ? REFRESH_MS : undefined);
+  const load = useLoad((api) => api.node(id, node.id), [node.status, node.endedAt], REFRESH_MS[node.status]);
   const panel = useRef<HTMLElement>(null);
   // Where the panel covers the tree, the keyboard goes with it.
   useLayoutEffect(() => {

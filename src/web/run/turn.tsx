@@ -41,11 +41,14 @@ function Result({ call, ...place }: Place & { call: CallView }) {
 
 function Call({ call, live, node }: Place & { call: CallView }) {
   const { tool, args, status, note, children } = call;
+  // A parent takes in its children's results only once all have ended.
+  const onlyChild = status === 'pending' && children.length === 1 ? live.tree.get(children[0]!) : undefined;
+  const gist = [...new Set(Object.values(args).map(textOf))].join(' · ');
   const title = (
     <>
-      <Mark status={status} />
+      <Mark status={onlyChild?.node.status ?? status} />
       <b>{tool}</b>
-      <Text class="clip muted">{Object.values(args).map(textOf).join(' · ').slice(0, LONGEST_GIST)}</Text>
+      <Text class="clip muted">{gist.slice(0, LONGEST_GIST)}</Text>
     </>
   );
   return (
