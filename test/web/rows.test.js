@@ -18,15 +18,15 @@ const planted = () =>
     node('early', 'root', 10, 12),
   ]);
 
-const ids = (branches) => [...branches].map(({ node }) => node.id);
+const ids = (branches) => new Set([...branches].map(({ node }) => node.id));
 
 test('the critical path takes the slowest child of each wave, at every level', () => {
-  expect(ids(criticalPath(planted().get('root'))).sort()).toEqual(['first', 'last', 'root', 'slow']);
+  expect(ids(criticalPath(planted().get('root')))).toEqual(new Set(['first', 'last', 'root', 'slow']));
 });
 
 test('a child that is still going is on the critical path', () => {
   const tree = grow(planted(), [node('early', 'root', 10, null)]);
-  expect(ids(criticalPath(tree.get('root'))).sort()).toEqual(['early', 'first', 'root', 'slow']);
+  expect(ids(criticalPath(tree.get('root')))).toEqual(new Set(['early', 'first', 'root', 'slow']));
 });
 
 test("a change in a node's tokens reaches those above it once", () => {
