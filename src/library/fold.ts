@@ -65,7 +65,7 @@ export function foldWarnings(library: Library, caller: Agent, child: Agent): str
   const others = caller.children.filter((name) => name !== child.name && name !== caller.name);
   const overlaps = others.flatMap((name) => {
     const shared = gained.filter((tool) => definitionOf(library, name)?.tools.includes(tool));
-    const risk = `It may now do ${name}'s job itself, without ${name}'s instructions. Test the cases that go there.`;
+    const risk = `It may now do the job of ${name} itself, without its instructions. Test the cases that go there.`;
     return shared.length
       ? [`Folding ${child.name} gives ${caller.name} ${shared.join(', ')}, which ${name} also has. ${risk}`]
       : [];
