@@ -47,7 +47,7 @@ interface Options {
 export async function post(service: string, url: string, body: object | string, options: Options = {}) {
   const response = await fetch(url, {
     method: options.method ?? 'POST',
-    headers: { 'content-type': 'application/json; charset=utf-8', ...options.headers },
+    headers: { 'content-type': 'application/json; charset=utf-8', 'user-agent': 'edaha', ...options.headers },
     body: typeof body === 'string' ? body : JSON.stringify(body),
     redirect: 'manual',
     signal: AbortSignal.timeout(TIMEOUT_MS),

@@ -50,7 +50,7 @@ test('each service gets its own form', () => {
     '**News**\n\n| Title | Outlet |\n| --- | --- |\n| [A \\| B](https://example.com/a_%28b%29) | *Daily* |\n\n1. One\n\u2003• `two`',
   ]);
   expect(report(discord, markdown)).toEqual([
-    '**News**\n\n• [A \\| B](https://example.com/a_%28b%29)\n\u2003Outlet: *Daily*\n\n1. One\n\u2003• `two`',
+    '**News**\n\n• A \\| B <https://example.com/a_%28b%29>\n\u2003Outlet: *Daily*\n\n1. One\n\u2003• `two`',
   ]);
   expect(report(telegram, markdown)).toEqual([
     '<b>News</b>\n\n• <a href="https://example.com/a_(b)">A | B</a>\n\u2003Outlet: <i>Daily</i>\n\n1. One\n\u2003• <code>two</code>',
@@ -58,6 +58,14 @@ test('each service gets its own form', () => {
   expect(report(lineChannel, markdown)[0]).toMatch(
     /^News\n\n• A \| B https:\/\/example\.com\/a_\(b\) ?\n\u2003Outlet: Daily/,
   );
+});
+
+test.each([
+  ['Rates rise', '[Rates rise](https://example.com/a)'],
+  ['\\[PR\\] Rates', '\\[PR\\] Rates <https://example.com/a>'],
+  ['Rates 📈', 'Rates 📈 <https://example.com/a>'],
+])('on Discord, which reads no escape or emoji in a link, %s stays text', (title, expected) => {
+  expect(report(discord, `[${title}](https://example.com/a)`)).toEqual([expected]);
 });
 
 test('plain text reads back as it was written', async () => {

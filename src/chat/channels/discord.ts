@@ -1,7 +1,8 @@
 import { verifyKey } from 'discord-interactions';
 import * as z from 'zod';
+import type { Span } from '../blocks.ts';
 import { type Channel, liveTicket } from '../channel.ts';
-import { DISCORD_API } from '../discord-command.ts';
+import { DISCORD_API, DISCORD_CLIENT } from '../discord-command.ts';
 import { markdownCode, markdownSpan } from '../markup.ts';
 import { type Manners, type Message, messagesOf } from '../messages.ts';
 import { post, required, unlessRefused } from '../request.ts';
@@ -30,11 +31,19 @@ const Interaction = z.object({
   }),
 });
 
+/** Discord takes no escapes in a link's words, and no address or emoji. Such words go before their link. */
+function span({ text, style, href }: Span): string {
+  if (!href || href === text || !/\\|:\/\/|\p{Extended_Pictographic}/u.test(markdownSpan({ text }))) {
+    return markdownSpan({ text, style, href });
+  }
+  return `${markdownSpan({ text, style })} ${markdownSpan({ text: href, href })}`;
+}
+
 const MANNERS: Manners = {
   longest: 2000,
   mostMessages: 5,
   howToAnswer: 'send /edaha reply and your answer',
-  span: markdownSpan,
+  span,
   code: markdownCode,
 };
 
@@ -81,13 +90,14 @@ export default {
     if (ticket) {
       const isFirst = ticket.uses === UNUSED;
       const url = `${api}/webhooks/${ticket.secret}${isFirst ? '/messages/@original' : ''}`;
-      const attempt = () => unlessRefused(post('Discord', url, body, { method: isFirst ? 'PATCH' : 'POST' }));
+      const attempt = () =>
+        unlessRefused(post('Discord', url, body, { method: isFirst ? 'PATCH' : 'POST', headers: DISCORD_CLIENT }));
       let reply = await attempt();
       // The first can reach Discord before the acknowledgement has, and is then unknown to it.
       if (!reply && isFirst) reply = await scheduler.wait(1000).then(attempt);
       if (reply) return { address: { ticket: { ...ticket, uses: ticket.uses - 1 } } };
     }
-    const headers = { authorization: `Bot ${required(env, 'DISCORD_BOT_TOKEN')}` };
+    const headers = { ...DISCORD_CLIENT, authorization: `Bot ${required(env, 'DISCORD_BOT_TOKEN')}` };
     const url = `${api}/channels/${encodeURIComponent(address.to)}/messages`;
     await post('Discord', url, { ...body, nonce: id, enforce_nonce: true }, { headers });
     return { address: { ticket: null } };

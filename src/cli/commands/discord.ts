@@ -1,4 +1,4 @@
-import { DISCORD_API, DISCORD_COMMAND } from '../../chat/discord-command.ts';
+import { DISCORD_API, DISCORD_CLIENT, DISCORD_COMMAND, DISCORD_PERMISSIONS } from '../../chat/discord-command.ts';
 import { Fault } from '../../errors.ts';
 import { defineCommand } from '../command.ts';
 import { print } from '../output.ts';
@@ -17,7 +17,7 @@ It may be repeated, and leaves the application's other commands alone.`,
     async function call(path: string, body?: object) {
       const response = await fetch(api + path, {
         method: body ? 'POST' : 'GET',
-        headers: { authorization: `Bot ${token}`, 'content-type': 'application/json' },
+        headers: { ...DISCORD_CLIENT, authorization: `Bot ${token}`, 'content-type': 'application/json' },
         body: body && JSON.stringify(body),
         signal: AbortSignal.timeout(15_000),
       }).catch(() => {
@@ -30,6 +30,8 @@ It may be repeated, and leaves the application's other commands alone.`,
     const { id } = await call('/applications/@me');
     await call(`/applications/${id}${guild ? `/guilds/${guild}` : ''}/commands`, DISCORD_COMMAND);
     print(`Registered /${DISCORD_COMMAND.name}. To add the bot to a server, open:`);
-    print(`https://discord.com/oauth2/authorize?client_id=${id}&scope=bot+applications.commands&permissions=2048`);
+    print(
+      `https://discord.com/oauth2/authorize?client_id=${id}&scope=bot+applications.commands&permissions=${DISCORD_PERMISSIONS}`,
+    );
   },
 });

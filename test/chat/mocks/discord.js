@@ -14,6 +14,7 @@ export async function startDiscord() {
   const keys = generateKeyPairSync('ed25519');
   const tickets = new Map();
   const service = await startService(({ method, path, headers, body }, keep) => {
+    must(/^DiscordBot \(.+, .+\)/.test(headers['user-agent']), 'a request names its client');
     const [, token, original] = /^\/webhooks\/77\/([^/]+)(\/messages\/@original)?$/.exec(path) ?? [];
     if (token) {
       must(method === (original ? 'PATCH' : 'POST'), 'the original is patched, and a follow-up posted');
