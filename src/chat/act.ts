@@ -73,7 +73,8 @@ async function start(env: Env, arrival: Arrival, { agent, text, input: given }: 
   try {
     await startRun(env, { agent, prompt: text, input, origin: { channel, to, person } }, key);
   } catch (error) {
-    if (isFault(error)) await outboxNamed(env, run).erase();
+    // A conflict is with the run that an earlier event of this id started, and the outbox is that run's.
+    if (isFault(error) && error.code !== 'conflict') await outboxNamed(env, run).erase();
     throw error;
   }
   return run;
@@ -87,7 +88,7 @@ async function steer(env: Env, arrival: Arrival, intent: Extract<Intent, { run: 
   if (intent.kind === 'continue') {
     await answer(env, arrival, intent.run, null);
     // Before the receipt, as the run may refuse it.
-    if ((await run.summary()).round === intent.round) await run.addMessage(JSON.stringify(intent.text));
+    if ((await run.summary()).round === intent.round) await run.addMessage(intent.text);
   }
   await answer(env, arrival, intent.run, receipt);
   if (intent.kind === 'cancel') await run.cancel();

@@ -77,7 +77,7 @@ export function steeringRoutes(app: App): void {
       },
       responses: summary,
     },
-    async (c) => c.json(await runOf(c).addMessage(JSON.stringify(c.req.valid('json').text))),
+    async (c) => c.json(await runOf(c).addMessage(c.req.valid('json').text)),
   );
 
   app.openapi(

@@ -1,7 +1,8 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
 import { migrate, type Migrations } from '../run/migrations.ts';
-import { mayBeReused, type RunState } from '../tree/state.ts';
+import type { RunState } from '../tree/state.ts';
+import type { Delivery } from '../tree/views.ts';
 import type { Sighting, Sightings } from './sightings.ts';
 
 const MIGRATIONS: Migrations = [
@@ -44,12 +45,22 @@ export class Seen extends DurableObject<Env> {
     const trim = 'DELETE FROM marks WHERE mark IN (SELECT mark FROM marks ORDER BY day DESC LIMIT -1 OFFSET ?)';
     if (written) sql.exec(trim, MOST_MARKS);
   }
+
+  unmark(run: string): void {
+    this.#sql.exec('DELETE FROM marks WHERE run = ?', run);
+  }
 }
 
 export const seenBy = (env: Env, root: string) => env.SEEN.getByName(root);
 
 /** For a run whose root has answered. It may be repeated. */
 export async function markSeen(env: Env, run: RunState, sightings: Sightings | undefined): Promise<void> {
-  if (!sightings?.reached.length || !mayBeReused(run.options) || run.ending?.status === 'cancelled') return;
+  if (!sightings?.reached.length || run.ending?.status === 'cancelled') return;
   await seenBy(env, run.agent).mark(sightings.reached, run.id, Date.now());
+}
+
+/** The items of a report that reached nobody are new again. One that reached anyone is not repeated to them. */
+export async function unmarkUndelivered(env: Env, run: RunState, deliveries: Delivery[]): Promise<void> {
+  const reports = deliveries.filter(({ kind }) => kind === 'report');
+  if (reports.length && reports.every(({ status }) => status === 'failed')) await seenBy(env, run.agent).unmark(run.id);
 }

@@ -22,7 +22,10 @@ export const NewRun = z.strictObject({
     .describe("True sends the report to the agent's own `deliver` list. A list in that form sends it there instead"),
   fold: z.array(z.string()).max(100).optional().describe('Sub-agents whose callers do their work themselves'),
   files: z.record(z.string(), Upload).optional().describe('The workspace to start with, by path'),
-  trial: z.boolean().optional().describe('Use no cached answers, mark nothing as seen, and never be the latest report'),
+  trial: z
+    .boolean()
+    .optional()
+    .describe('Use neither the cache nor the memory of seen items, and never be the latest report'),
 });
 
 export const NewAnswer = z.strictObject({

@@ -2,6 +2,7 @@ import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
 import type { Limits } from '../library/definition.ts';
+import { unmarkUndelivered } from '../reuse/seen.ts';
 import * as control from '../tree/control.ts';
 import { type Job, jobFor } from '../tree/job.ts';
 import { CLAIM_MS } from '../tree/limits.ts';
@@ -114,8 +115,9 @@ export class Run extends DurableObject<Env> {
   }
 
   /** From the outbox. An ending that is being published lists itself, so this waits to have the last word. */
-  noteDeliveries(deliveries: Delivery[], revision: number): void {
+  async noteDeliveries(deliveries: Delivery[], revision: number): Promise<void> {
     const keeper = this.#keeper;
+    if (keeper.exists) await unmarkUndelivered(this.env, keeper.tree.run, deliveries);
     if (!keeper.exists) return;
     keeper.apply((tree) => control.noteDeliveries(tree, deliveries, revision));
     const shown = keeper.until(({ run }) => !run.ending || run.endedAt !== null, CLAIM_MS);
@@ -176,8 +178,8 @@ export class Run extends DurableObject<Env> {
     return this.#steer((tree) => control.answer(tree, question, text));
   }
 
-  addMessage(message: Packed) {
-    return this.#steer((tree, now) => control.addMessage(tree, message, now));
+  addMessage(text: string) {
+    return this.#steer((tree, now) => control.addMessage(tree, text, now));
   }
 
   #steer(event: Event<void>) {

@@ -5,6 +5,7 @@ import { laneOf } from '../reuse/lanes.ts';
 import { seenBy } from '../reuse/seen.ts';
 import { together, type Sighting } from '../reuse/sightings.ts';
 import type { Tool } from '../step/call.ts';
+import { mayBeReused } from '../tree/state.ts';
 import { resolve } from '../values/names.ts';
 import { select } from '../values/select.ts';
 
@@ -16,6 +17,7 @@ export const selectTool: Tool<ArgumentsOf<'Select'>> = {
     const { env, job } = call.step;
     let reached: Sighting[] = [];
     const dropSeen = async (items: Json[]) => {
+      if (!mayBeReused(job.options)) return items;
       const lane = laneOf(call);
       reached = keysAmong(items).map((keys) => [lane, ...keys]);
       const areNew = await seenBy(env, job.root).areNew(reached, job.run);

@@ -1,7 +1,6 @@
 // The rules for what people tell a run.
 import { Fault } from '../errors.ts';
 import type { Limits } from '../library/definition.ts';
-import type { Packed } from './messages.ts';
 import { end, reopen, wakeIfSettled } from './nodes.ts';
 import { type Node, ROOT, type Tree, touch, write } from './state.ts';
 import type { Delivery } from './views.ts';
@@ -29,16 +28,16 @@ export function resume(tree: Tree, limits: Partial<Limits>, now: number): void {
 }
 
 /** Answers the agent that has the person's ear, or else continues the root's conversation. */
-export function addMessage(tree: Tree, message: Packed, now: number): void {
+export function addMessage(tree: Tree, text: string, now: number): void {
   const asked = tree.asking.values().flatMap(({ questions }) => questions);
   const handoff = asked.find(({ kind }) => kind === 'message');
-  if (handoff) return answer(tree, handoff.id, JSON.parse(message) as string);
+  if (handoff) return answer(tree, handoff.id, text);
   mustHaveEnded(tree);
   if (tree.nodes.get(ROOT)!.model === null) {
     throw new Fault(`${tree.run.agent} runs steps and holds no conversation. Start a new run.`, 'conflict');
   }
   const root = startRound(tree, now);
-  write(tree, ROOT, `message:${tree.run.round}`, message);
+  write(tree, ROOT, `message:${tree.run.round}`, JSON.stringify(text));
   reopen(tree, root, root.status !== 'done');
 }
 

@@ -134,6 +134,11 @@ test('a run that fails, is cancelled, meets its budget or is a trial marks nothi
   expect(await shown('judged', input.items)).toBe('kept');
 });
 
+test('a trial does not depend on earlier runs', async () => {
+  await shown('plain', posts('tried'));
+  expect(await shown('plain', posts('tried'), { trial: true })).toBe('tried');
+});
+
 test('regions remember apart, in any order, and a failure in one does not repeat an item in another', async () => {
   const world = async (regions) => {
     const input = { regions: Object.entries(regions).map(([name, items]) => ({ name, items: posts(items) })) };

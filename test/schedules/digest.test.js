@@ -59,6 +59,15 @@ test('the digest posts only what is new, and is silent when nothing is', async (
   expect(edaha.model.requests).toEqual([]);
 });
 
+test('the items of a digest that reached nobody come in the next, and not those of one that reached anyone', async () => {
+  await edaha.restart({ agents: { 'blog-digest.md': digest.replace('C0123 }', 'C0123 }, { slack: COUT }') } });
+  serve(blogs.map((_, at) => [post(`PostLate${at}`)]));
+  slack.plan([200, { ok: false, error: 'invalid_auth' }], [200, { ok: false, error: 'invalid_auth' }]);
+  expect((await morning('12')).posted).toEqual([]);
+  expect((await morning('13')).posted.flatMap(titlesIn)).toHaveLength(5);
+  expect((await morning('14')).posted).toEqual([]);
+});
+
 test('a digest that cannot start says so in its channel, once', async () => {
   await edaha.restart({ agents: { 'blog-digest.md': digest.replace('from: posts', 'from: psots') } });
   for (const time of ['02-01T08:00', '02-01T08:01', '02-02T08:00']) await tick(edaha, `2027-${time}Z`);

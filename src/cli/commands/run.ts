@@ -36,7 +36,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     },
     file: { type: 'string', multiple: true, value: 'PATH', help: "Put a file or a folder in the run's workspace" },
     deliver: { type: 'boolean', help: "Also send the report to the agent's `deliver` list" },
-    trial: { type: 'boolean', help: 'Use no cached answers, and mark no items as seen' },
+    trial: { type: 'boolean', help: 'Use neither the cache nor the memory of seen items' },
     ...RESULT,
     ...DETACH,
     ...FOLD,
