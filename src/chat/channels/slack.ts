@@ -2,12 +2,10 @@ import { decodeXML } from 'entities';
 import * as z from 'zod';
 import type { Env } from '../../env.ts';
 import { textOf } from '../../json.ts';
-import { headOf } from '../../values/preview.ts';
-import type { Span } from '../blocks.ts';
 import { type Address, type Channel, type Incoming, liveTicket, type Received, type Sent } from '../channel.ts';
-import { escapeAngles, markdownCode, markdownSpan } from '../markup.ts';
-import { type Manners, type Message, messagesOf } from '../messages.ts';
+import { type Message, messagesOf } from '../messages.ts';
 import { post, Refusal, required, unlessRefused } from '../request.ts';
+import { inMarkdown, inMrkdwn, MANNERS } from '../slack-messages.ts';
 import { checked, hmacOf, jsonOf, mustBeFresh, mustMatch } from '../verify.ts';
 
 const Id = z.string().regex(/^\w+$/);
@@ -45,22 +43,6 @@ const Said = z.object({
 });
 
 const PASSING_ERRORS = /^(ratelimited|rate_limited|internal_error|fatal_error|service_unavailable|request_timeout)$/;
-
-const rowOf = (cells: Span[][]) => `| ${cells.map((cell) => cell.map(markdownSpan).join('')).join(' | ')} |`;
-
-const MANNERS: Manners = {
-  // A message takes 12,000 characters, of which its tables may have 10,000.
-  longest: 10_000,
-  mostBlocks: 45,
-  mostMessages: 3,
-  howToAnswer: 'reply in the thread, or send /edaha reply and your answer',
-  span: markdownSpan,
-  code: markdownCode,
-  table: (head, rows) =>
-    rows.length < 100 && head.length <= 20
-      ? [rowOf(head), `|${' --- |'.repeat(head.length)}`, ...rows.map(rowOf)].join('\n')
-      : undefined,
-};
 
 /** What the person typed, without Slack's own markup. */
 const typed = (text: string) => decodeXML(text.replace(/<((?:https?|mailto):[^|>]+)(?:\|[^>]*)?>/g, '$1')).trim();
@@ -112,31 +94,13 @@ function readForm(form: Record<string, string>, env: Env): Received {
   };
 }
 
-function bodyOf({ text, buttons }: Message, { person, thread }: Address) {
-  const elements = buttons.map(({ label, value }, at) => ({
-    type: 'button',
-    action_id: `choice-${at}`,
-    text: { type: 'plain_text', text: label },
-    value,
-  }));
-  const blocks = [
-    // To be named in its first message makes the person follow the thread.
-    ...(person && !thread ? [{ type: 'section', text: { type: 'mrkdwn', text: `<@${person}>` } }] : []),
-    { type: 'markdown', text },
-    ...(elements.length ? [{ type: 'actions', elements }] : []),
-  ];
-  const preview = escapeAngles(headOf(text.replace(/[*\\]/g, ''), 150));
-  return { text: preview, blocks, mrkdwn: false, unfurl_links: false, unfurl_media: false };
-}
-
 async function postAsBot(message: Message, address: Address, env: Env): Promise<Sent> {
   const url = `${env.SLACK_API_URL || 'https://slack.com/api'}/chat.postMessage`;
   const headers = { authorization: `Bearer ${required(env, 'SLACK_BOT_TOKEN')}` };
-  const body = { ...bodyOf(message, address), channel: address.to, thread_ts: address.thread };
-  let reply = await post('Slack', url, body, { headers });
-  if (/^(invalid_blocks|msg_blocks_too_long)$/.test(textOf(reply.error ?? ''))) {
-    reply = await post('Slack', url, { ...body, blocks: undefined, text: escapeAngles(message.text) }, { headers });
-  }
+  const send = (body: object) =>
+    post('Slack', url, { ...body, channel: address.to, thread_ts: address.thread }, { headers });
+  let reply = await send(inMarkdown(message, address));
+  if (/^(invalid_blocks|msg_blocks_too_long)$/.test(textOf(reply.error ?? ''))) reply = await send(inMrkdwn(message));
   if (reply.ok !== true) {
     const error = textOf(reply.error ?? 'no reason given');
     throw new Refusal(`Slack refused it: ${error}`, { isFinal: !PASSING_ERRORS.test(error) });
@@ -165,7 +129,7 @@ export default {
     const asBot = postAsBot(part as Message, address, env);
     const sent = await (ticket ? unlessRefused(asBot) : asBot);
     if (sent) return sent;
-    const body = { ...bodyOf(part as Message, address), response_type: 'in_channel', replace_original: false };
+    const body = { ...inMrkdwn(part as Message), response_type: 'in_channel', replace_original: false };
     await post('Slack', ticket!.secret, body);
     return { address: { ticket: { ...ticket!, uses: ticket!.uses - 1 } } };
   },

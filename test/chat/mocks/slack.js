@@ -15,7 +15,11 @@ function read({ text, blocks = [] }) {
     tables.every((table) => table.split('\n').length <= 101),
     'a table has at most 100 rows',
   );
-  must(text, 'a message has text');
+  must(text && text.length <= 40_000, 'a message has 1 to 40,000 characters of text');
+  must(
+    blocks.every((block) => block.type !== 'section' || block.text.text.length <= 3000),
+    'a section is at most 3,000 characters',
+  );
   const buttons = blocks
     .flatMap((block) => block.elements ?? [])
     .map(({ text, value }) => ({ label: text.text, value }));
@@ -28,6 +32,7 @@ export async function startSlack() {
   const service = await startService(({ path, headers, body }, keep) => {
     if (path.startsWith('/commands/')) {
       if (!(uses.get(path) > 0)) return [404, { error: uses.has(path) ? 'used_url' : 'expired_url' }];
+      if (body.blocks?.some(({ type }) => type === 'markdown')) return [500, {}];
       uses.set(path, uses.get(path) - 1);
       keep({ ...read(body), chat: path.split('/')[2], by: 'ticket' });
       return [200, { ok: true }];
