@@ -29,7 +29,11 @@ const HOUR_MS = 3_600_000;
 /** Longer than any signature or date is accepted for. */
 const REMEMBERED_MS = 24 * HOUR_MS;
 const RETRY_MS = 2000;
+/** A reply can arrive before the service has said what id it gave the message replied to. */
+const OVERTAKES_BY_MS = 5000;
+const LOOK_AGAIN_MS = 500;
 const GIVE_UP_MS = 10 * 60_000;
+const PASSING = new Set<FaultCode | undefined>(['rate_limited', 'unavailable']);
 
 export type Outcome = { run?: string; fault?: { message: string; code: FaultCode } };
 
@@ -53,7 +57,7 @@ export class Inbox extends DurableObject<Env> {
 
   /** Only stores it, so that the service has its acknowledgement in time and a crash after that loses nothing. */
   async receive(said: Incoming, site: string | undefined): Promise<void> {
-    if (said.manner === 'overheard' && !this.#runAt(said, 'thread', said.under)) return;
+    if (this.#isStray(said) && !this.#runAt(said, 'person', said.from.person)) return;
     const work: Work = { key: keyOf(said), at: Date.now(), said, site };
     this.#sql.exec('DELETE FROM events WHERE at < ? AND work IS NULL', work.at - REMEMBERED_MS);
     this.#sql.exec(
@@ -69,7 +73,10 @@ export class Inbox extends DurableObject<Env> {
   async outcomeOf(said: Incoming): Promise<Outcome | null> {
     await this.#workThrough();
     const [row] = this.#sql.exec<{ outcome: string | null }>('SELECT outcome FROM events WHERE key = ?', keyOf(said));
-    return JSON.parse(row?.outcome ?? 'null') as Outcome | null;
+    const outcome = JSON.parse(row?.outcome ?? 'null') as Outcome | null;
+    // A program that is told to try later does so under the same id.
+    if (PASSING.has(outcome?.fault?.code)) this.#sql.exec('DELETE FROM events WHERE key = ?', keyOf(said));
+    return outcome;
   }
 
   bind(run: string, chat: Destination, ids: string[], kind: 'thread' | 'person' = 'thread'): void {
@@ -90,6 +97,10 @@ export class Inbox extends DurableObject<Env> {
         'SELECT work FROM events WHERE work IS NOT NULL ORDER BY at, rowid',
       );
       for (const work of rows.toArray().map((row) => JSON.parse(row.work) as Work)) {
+        if (this.#isStray(work.said) && Date.now() - work.at < OVERTAKES_BY_MS) {
+          await wakeBy(this.ctx.storage, Date.now() + LOOK_AGAIN_MS);
+          continue;
+        }
         try {
           const outcome = JSON.stringify(await this.#handle(work));
           this.#sql.exec('UPDATE events SET work = NULL, outcome = ? WHERE key = ?', outcome, work.key);
@@ -137,6 +148,11 @@ export class Inbox extends DurableObject<Env> {
     const query = 'SELECT count(*) AS used FROM events WHERE counted AND at > ?';
     if (this.#sql.exec<{ used: number }>(query, Date.now() - HOUR_MS).one().used < cap) return;
     throw new Fault(`Chat has met its cap of ${cap} runs and follow-ups an hour. Try again later.`, 'rate_limited');
+  }
+
+  /** Talk under a message that no run is known by. */
+  #isStray(said: Incoming): boolean {
+    return said.manner === 'overheard' && !this.#runAt(said, 'thread', said.under);
   }
 
   #runAt({ from }: Incoming, kind: 'thread' | 'person', id: string | undefined): string | undefined {

@@ -90,7 +90,8 @@ export function intentOf(said: Incoming, setting: Setting): Intent {
   if (said.named || said.choice !== undefined) return byName(said, setting);
   const { open, pointedAt, latest } = setting;
   const { text, manner } = said;
-  if (manner === 'overheard' && !(pointedAt?.isAsker && text)) return { kind: 'nothing' };
+  const isOwnRun = pointedAt?.isAsker || pointedAt?.run.origin?.person === said.from.person;
+  if (manner === 'overheard' && !(isOwnRun && text)) return { kind: 'nothing' };
   if (pointedAt) return replyTo(pointedAt, text, open);
   // An answer may begin with any word, an agent's name included.
   if (manner === 'private' && latest?.run.questions.length) return replyTo(latest, text, open);

@@ -29,8 +29,15 @@ test('requests that come together do not pass the cap', async () => {
   expect((await Promise.all(requests)).filter(({ status }) => status === 202)).toHaveLength(2);
 });
 
-test('a follow-up needs its agent to be open, and its chat listed, still', async () => {
+test('a webhook that met the cap is taken when it comes again and there is room', async () => {
+  const request = webhook.signed({ agent: 'writer', text: 'later' });
+  expect((await hook(request)).status).toBe(429);
   await edaha.restart({ vars: { EDAHA_CHAT_RUNS_PER_HOUR: '100' } });
+  expect((await hook(request)).status).toBe(202);
+  await webhook.told('Turn 1 on later');
+});
+
+test('a follow-up needs its agent to be open, and its chat listed, still', async () => {
   await hook(slack.say('writer one'));
   const under = await slack.told('Turn 1');
   await delivered((await runs())[0].id);

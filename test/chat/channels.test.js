@@ -16,7 +16,21 @@ function heldAnswer() {
   return resolve;
 }
 
-describe.each(['slack', 'discord', 'line', 'telegram'])('%s', (name) => {
+const NAMES = ['slack', 'discord', 'line', 'telegram'];
+
+// All at once, as each takes two seconds.
+test('each channel waits out a 429 for as long as it asks', async () => {
+  async function waitOn(name) {
+    const { plan, busy, say, told, requests } = chat[name];
+    plan(busy);
+    await hook(say('writer patiently'));
+    await told('Turn 1 on patiently');
+    expect(requests[1].at - requests[0].at, name).toBeGreaterThanOrEqual(2000);
+  }
+  await Promise.all(NAMES.map(waitOn));
+});
+
+describe.each(NAMES)('%s', (name) => {
   const service = chat[name];
   const { say, reply, press, told, colleague, messages } = service;
 
@@ -94,13 +108,6 @@ describe.each(['slack', 'discord', 'line', 'telegram'])('%s', (name) => {
     service.expireTickets();
     answer('At last');
     expect(await told('At last')).toMatchObject({ by: 'bot', chat: service.chat });
-  });
-
-  test('a 429 is waited out for as long as it asks', async () => {
-    service.plan(service.busy);
-    await hook(say('writer patiently'));
-    await told('Turn 1 on patiently');
-    expect(service.requests[1].at - service.requests[0].at).toBeGreaterThanOrEqual(2000);
   });
 
   test('a long report is split, and a very long one ends in a link to the whole', async () => {

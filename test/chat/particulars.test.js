@@ -41,6 +41,8 @@ describe('slack', () => {
     await slack.told('Turn 2 on and the price?');
     expect(prompts()).toEqual(['pumps', 'and the price?']);
     expect((await latestDelivered()).origin.person).toBe('U1');
+    await hook(slack.reply('and the noise?', under));
+    await slack.told('Turn 3 on and the noise?');
   });
 
   test('where the bot is not a member, the response URL carries the answer until it is used up', async () => {
@@ -58,6 +60,21 @@ describe('slack', () => {
     });
   });
 
+  test('a response URL takes no Markdown block, so links, tables and buttons go in the older markup', async () => {
+    edaha.script({
+      careful: turns(
+        call('WebFetch', { url: 'https://example.com/page' }),
+        '# News\n\n| Title | Outlet |\n|-|-|\n| [A \\| B <!here>](https://example.com/page) | R&D_1 |',
+      ),
+    });
+    await hook(slack.say('careful look', { chat: 'COUT' }));
+    const { buttons } = await slack.told('needs your approval');
+    await hook(slack.press(buttons[0], { chat: 'COUT' }));
+    expect((await slack.told('Outlet')).text).toBe(
+      '*News*\n\n• <https://example.com/page|A | B &lt;\u200b!here&gt;>\n\u2003Outlet: R&amp;D_1',
+    );
+  });
+
   test("a response URL on another host than Slack's is never called", async () => {
     await hook(slack.say('writer pumps', { chat: 'COUT', url: `${webhook.url}/commands/1` }));
     await eventually(() => expect(prompts()).toHaveLength(1));
@@ -65,7 +82,7 @@ describe('slack', () => {
     expect(webhook.requests).toEqual([]);
   });
 
-  test('blocks that it refuses go as plain text', async () => {
+  test('blocks that it refuses go as text', async () => {
     slack.plan(null, [200, { ok: false, error: 'invalid_blocks' }]);
     await hook(slack.say('writer a <!channel>'));
     expect(await slack.told('Turn 1')).toMatchObject({ blocks: undefined, pings: false });
@@ -100,6 +117,17 @@ test('line keeps its free reply for the report', async () => {
   await hook(line.say('writer pumps'));
   await line.told('Turn 1');
   expect(line.messages).toMatchObject([{ by: 'ticket' }]);
+});
+
+test("a reply that overtakes the service's word of the question still answers it, and other talk does not", async () => {
+  const { promise, resolve } = Promise.withResolvers();
+  line.hold(promise);
+  await hook(line.say('asker paint'));
+  const question = await line.told('Which colour?');
+  await hook(line.reply('Blue', { id: 'another' }));
+  await hook(line.reply('Red', question));
+  resolve();
+  await line.told('Painted Red');
 });
 
 describe.each([
@@ -232,6 +260,21 @@ test('an acknowledged event, and an open question, outlast a restart', async () 
   await edaha.restart();
   await hook(telegram.reply('Red', question));
   await telegram.told('Painted Red');
+});
+
+test('a mention that is edited once it has been forgotten leaves its run the thread', async () => {
+  await hook(slack.event('app_mention', '<@UBOT> writer pumps', { ts: '7.7' }));
+  const under = await slack.told('Turn 1');
+  await latestDelivered();
+  // Another inbox stands for the same one a day later.
+  const inboxes = await edaha.local().miniflare.getDurableObjectNamespace('INBOX');
+  const from = { channel: 'slack', to: 'C1', person: 'U1', thread: '7.7' };
+  await inboxes
+    .get(inboxes.idFromName('later'))
+    .receive({ id: 'C1 7.7', from, text: 'writer fans', manner: 'addressed' });
+  await slack.told('different request');
+  await hook(slack.reply('more', under));
+  await slack.told('Turn 2 on more');
 });
 
 test('a thread is forgotten with its run', async () => {

@@ -24,6 +24,7 @@ export async function startService(answer) {
   const requests = [];
   const breaches = [];
   const planned = [];
+  let held;
   async function serve(incoming, response) {
     const raw = await text(incoming);
     const { method, url: path, headers } = incoming;
@@ -36,6 +37,7 @@ export async function startService(answer) {
       breaches.push(error.message);
       reply = [400, { message: error.message }];
     }
+    await held;
     const [status, body, extra] = reply;
     response.writeHead(status, { 'content-type': 'application/json', ...extra }).end(JSON.stringify(body));
   }
@@ -48,6 +50,8 @@ export async function startService(answer) {
     requests,
     /** Replies for the next requests; null lets one through. */
     plan: (...replies) => planned.push(...replies),
+    /** Messages still show, but no request is answered until this promise is. */
+    hold: (until) => (held = until),
     /** The first message with these words, once it has come. */
     told: (words) =>
       eventually(() => {
