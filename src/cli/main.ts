@@ -23,6 +23,7 @@ const COMMANDS: Record<string, [summary: string, load: () => Promise<{ default: 
   pin: ["Write a run's calls as steps, in a draft", () => import('./commands/pin.ts')],
   eval: ["Run a team's cases, and grade them", () => import('./commands/eval.ts')],
   compare: ['Say whether two evals differ', () => import('./commands/compare.ts')],
+  audit: ['Judge each sub-agent from recorded runs, and write a plan', () => import('./commands/audit.ts')],
 };
 
 const HELP = `edaha runs trees of Claude sub-agents, written as Markdown files.
