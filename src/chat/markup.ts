@@ -26,7 +26,10 @@ export function markdownSpan({ text, style, href }: Span): string {
   const label = isCode ? unmentioned(words) : escapeMarks(words);
   const url = href?.replace(/[()|]|@(?=everyone|here|channel)/g, (char) => `%${char.charCodeAt(0).toString(16)}`);
   const linked = !url ? label : href === words ? `<${url}>` : `[${label}](${url})`;
-  return `${text.startsWith(words) ? '' : ' '}${mark}${linked}${mark}${text.endsWith(words) ? '' : ' '}`;
+  // A mark between punctuation and a letter is no mark, and in Japanese no space comes between them.
+  const inner =
+    mark && !isCode ? linked.replace(/^(?=\p{P})(?!\p{ASCII})|(?<=\p{P})(?<!\p{ASCII})$/gu, UNSEEN) : linked;
+  return `${text.startsWith(words) ? '' : ' '}${mark}${inner}${mark}${text.endsWith(words) ? '' : ' '}`;
 }
 
 export const markdownCode = (text: string) => `\`\`\`\n${unmentioned(text).replace(/`(?=`)/g, `\`${UNSEEN}`)}\n\`\`\``;

@@ -68,6 +68,14 @@ test.each([
   expect(report(discord, `[${title}](https://example.com/a)`)).toEqual([expected]);
 });
 
+test('emphasis holds beside Japanese punctuation', () => {
+  const markdown = '**結論：**これは**「重要」**です';
+  expect(report(telegram, markdown)).toEqual(['<b>結論：</b>これは<b>「重要」</b>です']);
+  expect(micromark(report(slack, markdown)[0]).replaceAll('\u200b', '')).toBe(
+    '<p><strong>結論：</strong>これは<strong>「重要」</strong>です</p>',
+  );
+});
+
 test('plain text reads back as it was written', async () => {
   const property = fc.property(textOf([...MARKS, ...WORDS], 12), (text) => {
     const html = micromark(markdownSpan({ text }), { extensions: [gfm()], htmlExtensions: [gfmHtml()] });
