@@ -35,6 +35,9 @@ const MRKDWN: Dialect = {
   code: (text) => escapeAngles(markdownCode(text)),
 };
 
+/** For a notification, which shows no markup. */
+const WORDS: Dialect = { longest: MANNERS.longest, span: ({ text }) => text, code: (text) => text };
+
 const NO_PREVIEWS = { unfurl_links: false, unfurl_media: false };
 
 const section = (text: string) => ({ type: 'section', text: { type: 'mrkdwn', text, verbatim: true } });
@@ -53,8 +56,8 @@ export function inMarkdown(message: Message, { person, thread }: Address) {
   // To be named in its first message makes the person follow the thread.
   const named = person && !thread ? [section(`<@${person}>`)] : [];
   const blocks = [...named, { type: 'markdown', text: message.text }, ...actionsOf(message)];
-  const preview = escapeAngles(headOf(message.text.replace(/[*\\]/g, ''), 150));
-  return { text: preview, blocks, mrkdwn: false, ...NO_PREVIEWS };
+  const [words = '…'] = layOut(blocksOf(message.text), WORDS, 0);
+  return { text: escapeAngles(unmentioned(headOf(words, 150))), blocks, mrkdwn: false, ...NO_PREVIEWS };
 }
 
 /** For where a Markdown block is refused, as Slack's webhooks do with a 500. */

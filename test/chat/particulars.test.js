@@ -21,6 +21,13 @@ describe('slack', () => {
     expect(report.thread).toBe(opener.thread);
   });
 
+  test('its notification has words, and no markup', async () => {
+    edaha.script({ writer: '**[Rates rise](https://example.com/a)** by 5 * 3' });
+    await hook(slack.say('writer https://example.com/a'));
+    await slack.told('Rates rise');
+    expect(slack.requests.at(-1).body.text).toBe('Rates rise by 5 * 3');
+  });
+
   test('a mention is one run though it arrives as two events, and is answered in its thread', async () => {
     const text = '<@UBOT> writer <https://example.com/?a=1&amp;b=2|example.com>';
     for (const type of ['message', 'app_mention']) await hook(slack.event(type, text, { ts: '5.5' }));
@@ -111,6 +118,11 @@ describe('discord', () => {
       ['ticket', false],
     ]);
   });
+});
+
+test("telegram takes a command with the bot's name, as a group's menu sends it", async () => {
+  await hook(telegram.write('/help@edaha_bot'));
+  await telegram.told('one of these agents');
 });
 
 test('line keeps its free reply for the report', async () => {

@@ -69,7 +69,7 @@ function readPress({ callback_query: { id, from, data, message } }: z.infer<type
 }
 
 function readMessage({ update_id, message }: z.infer<typeof Written>): Received {
-  const text = message.text.replace(/^\/(edaha(@\w+)?|start|help)(\s+|$)/i, '');
+  const text = message.text.replace(/^\/(edaha|start|help)(@\w+)?(\s+|$)/i, '');
   const manner = text !== message.text ? 'addressed' : message.chat.type === 'private' ? 'private' : 'overheard';
   const under = message.reply_to_message?.message_id.toString();
   if (!isRecent(message.date * 1000) || (manner === 'overheard' && !under)) return NOTHING;
