@@ -3,7 +3,7 @@ import { outboxNamed } from '../delivery/outbox.ts';
 import type { Env } from '../env.ts';
 import { isFault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
-import { definitionOf } from '../library/reach.ts';
+import { definitionOf, withSlash } from '../library/reach.ts';
 import { deployed } from '../run/deployed.ts';
 import { runNamed } from '../run/run.ts';
 import { runWithId, startRun } from '../run/start.ts';
@@ -25,8 +25,7 @@ export interface Arrival {
 /** By their names in the library, where a skill has a slash. */
 export function openAgents(env: Env): string[] {
   const { library } = deployed(env);
-  const isKnown = (name: string) => definitionOf(library, name) !== undefined;
-  return listIn(env.EDAHA_CHAT_AGENTS).map((name) => (!isKnown(name) && isKnown(`/${name}`) ? `/${name}` : name));
+  return listIn(env.EDAHA_CHAT_AGENTS).map((name) => withSlash(library, name));
 }
 
 /** Undefined unless the run came from this very chat. */

@@ -1,5 +1,6 @@
 import { z } from '@hono/zod-openapi';
 import { Listing, listingOf } from '../library/listing.ts';
+import { withSlash } from '../library/reach.ts';
 import { deployed } from '../run/deployed.ts';
 import { latestReport } from '../run/read-report.ts';
 import { timetableOf } from '../schedules/timetable.ts';
@@ -26,7 +27,8 @@ export function agentRoutes(app: App): void {
       responses: replies("Markdown. Content-Location has the address of that run's report", MARKDOWN),
     },
     async (c) => {
-      const { id, report } = await latestReport(c.env, c.req.valid('param').name);
+      const root = withSlash(deployed(c.env).library, c.req.valid('param').name);
+      const { id, report } = await latestReport(c.env, root);
       return c.body(report.body, 200, { ...MARKDOWN_HEADERS, 'content-location': `/runs/${id}/report` });
     },
   );

@@ -20,6 +20,10 @@ const fullName = (library: Library, name: string): string => {
 export const definitionOf = (library: Library, name: string): Agent | undefined =>
   exactly(library, fullName(library, name));
 
+/** A skill's slash may be left out, unless an agent has its name. */
+export const withSlash = (library: Library, name: string): string =>
+  !definitionOf(library, name) && definitionOf(library, `/${name}`) ? `/${name}` : name;
+
 /** The child that `agent` means by `name`. Within a team, `name` stands for `team:name`. */
 export const childNamed = (agent: Agent, name: string): string | undefined =>
   resolveName(name, agent.team, new Set(agent.children));

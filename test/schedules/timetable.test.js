@@ -100,7 +100,7 @@ test("a skill's schedule passes its input, and its report has an address", async
   await tick(edaha, '2027-06-01T07:00Z');
   const [{ lastRun, next }] = await scheduleOf(edaha, 'tides');
   await edaha.wait(lastRun);
-  expect(await edaha.get('/agents/%2Ftides/report')).toContain('sea: Baltic');
+  for (const name of ['tides', '%2Ftides']) expect(await edaha.get(`/agents/${name}/report`)).toContain('sea: Baltic');
   expect(new Date(next).getUTCHours()).toBe(7);
 });
 
