@@ -2,32 +2,42 @@
 import { z } from '@hono/zod-openapi';
 import { Fault, httpStatusOf, isFault } from '../errors.ts';
 import { receive } from '../chat/receive.ts';
+import { WebhookRequest } from '../chat/webhook-request.ts';
 import { checkLink } from '../delivery/link.ts';
 import { reportKey } from '../run/publish.ts';
 import type { App } from './app.ts';
 import { limitedTo } from './body.ts';
-import { replies } from './schemas.ts';
+import { jsonBody, replies, RunId } from './schemas.ts';
 
 const LARGEST_HOOK_MB = 1;
 
 /** Each hook's channel. */
 const HOOKS = { slack: 'slack', discord: 'discord', line: 'line', telegram: 'telegram', generic: 'webhook' };
 
+const Signature = z.object({
+  'webhook-id': z.string(),
+  'webhook-timestamp': z.string(),
+  'webhook-signature': z.string(),
+});
+
 const Link = z.object({ run: z.string(), round: z.string(), expires: z.string(), signature: z.string() });
 
 export function chatRoutes(app: App): void {
   app.use('/hooks/*', limitedTo(LARGEST_HOOK_MB));
   for (const [hook, channel] of Object.entries(HOOKS)) {
-    app.openapi(
-      {
-        method: 'post',
-        path: `/hooks/${hook}`,
-        summary: `Take a signed ${channel} event`,
-        security: [],
-        responses: replies('The acknowledgement that the sender expects', { status: hook === 'generic' ? 202 : 200 }),
-      },
-      (c) => receive(c.env, channel, c.req.raw),
-    );
+    const isOwn = hook === 'generic';
+    // Described apart, as nothing may parse the body before its signature is checked.
+    app.openAPIRegistry.registerPath({
+      method: 'post',
+      path: `/hooks/${hook}`,
+      summary: `Take a signed ${channel} event`,
+      security: [],
+      request: isOwn ? { headers: Signature, body: jsonBody(WebhookRequest) } : {},
+      responses: isOwn
+        ? replies('The id of the run', { status: 202, schema: RunId })
+        : replies('The acknowledgement that the service expects', {}),
+    });
+    app.post(`/hooks/${hook}`, (c) => receive(c.env, channel, c.req.raw));
   }
 
   app.openapi(

@@ -19,6 +19,7 @@ test('every operation has a summary, a success and an error', async () => {
   expect(paths['/runs'].post.requestBody.content['application/json'].schema.properties).toHaveProperty(
     'limits.properties.budget',
   );
+  expect(paths['/hooks/generic'].post.requestBody.content['application/json'].schema.required).toEqual(['from']);
   for (const [path, operations] of Object.entries(paths)) {
     for (const { summary, responses } of Object.values(operations)) {
       expect({ path, summary, codes: Object.keys(responses) }).toEqual({

@@ -1,25 +1,14 @@
 // Standard Webhooks, in and out.
 import { Webhook } from 'standardwebhooks';
-import * as z from 'zod';
 import { Fault, messageOf } from '../../errors.ts';
 import type { JsonObject } from '../../json.ts';
 import type { Channel, Letter } from '../channel.ts';
 import { post, Refusal, required } from '../request.ts';
 import { checked, jsonOf } from '../verify.ts';
+import { WebhookRequest } from '../webhook-request.ts';
 
 /** The setting that holds where answers go. A request cannot name an address. */
 const REPLIES = 'WEBHOOK_REPLY';
-
-const Request = z
-  .strictObject({
-    from: z.string().min(1).max(200),
-    text: z.string().default(''),
-    agent: z.string().optional(),
-    input: z.record(z.string(), z.json()).optional(),
-    run: z.string().optional(),
-    question: z.string().optional(),
-  })
-  .refine(({ agent, run }) => (agent === undefined) !== (run === undefined), 'give either agent or run');
 
 function eventOf(letter: Letter): { type: string; data: object } | undefined {
   if (letter.kind === 'question') return { type: 'run.asked', data: { id: letter.run, question: letter.question } };
@@ -48,7 +37,7 @@ export default {
     } catch (error) {
       throw new Fault(messageOf(error), 'unauthorized');
     }
-    const { from: person, text, input, ...named } = checked(Request, jsonOf(body));
+    const { from: person, text, input, ...named } = checked(WebhookRequest, jsonOf(body));
     const from = { channel: 'webhook', to: REPLIES, person };
     const id = headers.get('webhook-id')!;
     return {
