@@ -32,6 +32,7 @@ export const edahaServer =
       url: local.url,
       inspector,
       start: (request) => client.start(request),
+      summaryOf: (id) => client.run(id, { nodes: false }),
       reportOf,
       run: async (request) => reportOf(await client.start(request)),
       async observe(work) {

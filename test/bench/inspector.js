@@ -21,8 +21,20 @@ export async function inspect(miniflare) {
     return result;
   }
 
+  async function heapMb() {
+    const { usedSize, embedderHeapUsedSize, backingStorageSize } = await send('Runtime.getHeapUsage');
+    return (usedSize + embedderHeapUsedSize + backingStorageSize) / 2 ** 20;
+  }
+
   return {
-    send,
+    heapMb,
+    /** A snapshot collects the garbage first. workerd never answers `HeapProfiler.collectGarbage`. */
+    async liveHeapMb() {
+      await send('HeapProfiler.enable');
+      await send('HeapProfiler.takeHeapSnapshot');
+      await send('HeapProfiler.disable');
+      return heapMb();
+    },
     async startProfile() {
       await send('Profiler.enable');
       await send('Profiler.setSamplingInterval', { interval: SAMPLING_MICROSECONDS });

@@ -1,7 +1,8 @@
 // The work that every runtime is given, and what a right result is.
 import assert from 'node:assert/strict';
 import { join } from 'node:path';
-import { articlesOf, FEEDS, newest, REGIONS, WORDS } from './meter/feeds.js';
+import { newest } from './digest.js';
+import { articlesOf, FEEDS, REGIONS, WORDS } from './meter/feeds.js';
 
 export const BENCH_AGENTS = join(import.meta.dirname, 'agents');
 export const NEWS_AGENTS = join(import.meta.dirname, '../../agents/news');

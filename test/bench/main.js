@@ -4,15 +4,17 @@ import { join, relative } from 'node:path';
 import { parseArgs } from 'node:util';
 import { hasOnlyLoopback, makeScratch, rerunInNamespace } from './isolation.js';
 import { FIRST_TOKEN_MS, TOKENS_PER_SECOND } from './meter/pace.js';
+import { installPeers, peerVersions } from './peers.js';
 import { printMeasurement, printProfile, printTarget } from './print.js';
 import { startRemote } from './remote.js';
 import { commands } from './rows/commands.js';
 import { crowd } from './rows/crowd.js';
 import { each } from './rows/each.js';
 import { flat } from './rows/flat.js';
+import { heap } from './rows/heap.js';
 import { cli, steps, tree } from './rows/reference.js';
 
-const ROWS = { tree, steps, cli, flat, each, crowd, commands };
+const ROWS = { tree, steps, cli, flat, each, heap, crowd, commands };
 
 const USAGE = `npm run bench -- [ROW...] [--no-peers] [--runs N] [--profile]
 
@@ -82,6 +84,7 @@ async function runBench({ rows, ...options }) {
     software: `${type()} ${release()}, Node ${process.versions.node}`,
     load: loadavg()[0].toFixed(2),
     model: `a stand-in: ${FIRST_TOKEN_MS} ms to the first token, then ${TOKENS_PER_SECOND} tokens a second`,
+    cost: 'list prices, before prompt-cache discounts',
     network: hasOnlyLoopback() ? 'loopback only' : 'NOT CUT OFF, as `unshare -n` does not work here',
   };
   for (const [name, value] of Object.entries(conditions)) console.log(`${name.padEnd(10)}${value}`);
@@ -94,7 +97,8 @@ async function runBench({ rows, ...options }) {
   for (const name of rows) results.push(await runRow(name, { ...options, meter, scratch }));
   await meter.close();
 
-  writeFileSync(saved('results.json'), JSON.stringify({ ...conditions, options, rows: results }, null, 2));
+  const packages = options.peers ? peerVersions() : {};
+  writeFileSync(saved('results.json'), JSON.stringify({ ...conditions, options, packages, rows: results }, null, 2));
   console.log(`\nTook ${Math.round(process.uptime())} s. The figures are in ${saved('results.json')}.`);
 }
 
@@ -102,6 +106,7 @@ const options = readArguments();
 if (options.help) {
   console.log(USAGE);
 } else {
+  if (options.peers) installPeers();
   const exitCode = hasOnlyLoopback() ? undefined : rerunInNamespace();
   if (exitCode === undefined) await runBench(options);
   else process.exitCode = exitCode;

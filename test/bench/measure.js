@@ -44,7 +44,7 @@ export async function measure(bench, start, { job, runs, warmUpJob = job, label 
   const { meter } = bench;
   const runtime = await start(bench);
   try {
-    for (let done = 0; done < (runtime.warmUps ?? 1); done++) await warmUp(meter, runtime, warmUpJob());
+    await warmUp(meter, runtime, warmUpJob());
     const timeAll = () => repeat(bench.runs ?? runs, () => runOnce(meter, runtime, job()));
     const figures = await (runtime.observe ? runtime.observe(timeAll) : timeAll());
     return bench.record({ name: label ?? runtime.name, ...figures });

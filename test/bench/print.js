@@ -5,12 +5,12 @@ const HEAVIEST = 20;
 const figure = (value) => value.toLocaleString('en', { maximumSignificantDigits: 3 });
 const percent = (share) => `${(share * 100).toFixed(1)}%`.padStart(7);
 
-export function printMeasurement({ name, seconds, samples, calls, usd, repeated, note }) {
+export function printMeasurement({ name, seconds, megabytes, samples, calls, usd, repeated, note }) {
   const spread =
     samples?.length > 1 && `${samples.length} runs, ${figure(Math.min(...samples))} to ${figure(Math.max(...samples))}`;
   const cells = [
     name.padEnd(36),
-    (seconds ? `${seconds.toFixed(2)} s` : '').padStart(8),
+    (seconds ? `${seconds.toFixed(2)} s` : `${Math.round(megabytes)} MB`).padStart(8),
     (calls ? `${calls} calls` : '').padStart(11),
     (calls ? `$${usd.toFixed(3)}` : '').padStart(8),
     [spread, note, repeated > 0 && `${repeated} LEAVES ASKED AGAIN`].filter(Boolean).join('; '),

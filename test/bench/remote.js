@@ -17,8 +17,8 @@ export function serve(functions) {
 }
 
 /** In the parent: starts a file that calls `serve`, and gives its functions. */
-export async function startRemote(file, options) {
-  const child = fork(file, { execArgv: [], ...options });
+export async function startRemote(file, { args = [], ...options } = {}) {
+  const child = fork(file, args, { execArgv: [], ...options });
   const exit = once(child, 'exit');
   const unlessEnded = (promise) =>
     Promise.race([promise, exit.then(([code]) => Promise.reject(new Error(`${file} ended with code ${code}.`)))]);
@@ -26,9 +26,9 @@ export async function startRemote(file, options) {
   child.on('message', (reply) => child.emit(`reply ${reply.id}`, reply));
 
   let calls = 0;
-  async function call(name, ...args) {
+  async function call(name, ...given) {
     const id = ++calls;
-    child.send({ id, name, args });
+    child.send({ id, name, args: given });
     const [{ value, error }] = await unlessEnded(once(child, `reply ${id}`));
     if (error) throw new Error(error);
     return value;

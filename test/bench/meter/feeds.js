@@ -51,9 +51,6 @@ export function articlesOf(feed, edition) {
   });
 }
 
-export const newest = (articles) =>
-  articles.toSorted((a, b) => Date.parse(b.published) - Date.parse(a.published)).slice(0, 5);
-
 export function xmlOf(feed, edition) {
   const { isSearch, language } = FEEDS[feed];
   const items = articlesOf(feed, edition).map(

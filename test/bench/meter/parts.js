@@ -1,9 +1,7 @@
 // What an obedient model says as each agent, with the best tools that the request offers.
 import { callBlock, textBlock } from '../../../src/rehearsal/wire.ts';
-import { ARTICLE_ID, FEEDS, newest, REGIONS, WORDS } from './feeds.js';
-
-const COLUMNS = '| 見出し | 媒体 | 要約 | リンク |\n|---|---|---|---|\n';
-const NO_ARTICLES = '記事なし';
+import { COLUMNS, digestOf, NO_ARTICLES, rowOf } from '../digest.js';
+import { ARTICLE_ID, FEEDS, REGIONS, WORDS } from './feeds.js';
 
 const say = (text) => [textBlock(text)];
 const siteIn = ({ prompt }) => /http:\S+\/feeds\/\d+/.exec(prompt)[0];
@@ -23,7 +21,6 @@ function start({ body }, agent, prompt, more) {
   return callBlock('Agent', { subagent_type: agent, prompt, ...demanded, ...more });
 }
 
-const rowOf = ({ headline, source, summary, link }) => `| ${headline} | ${source} | ${summary} | [記事](${link}) |\n`;
 const briefOf = ({ title, description, source }) => `Title: ${title}\nDescription: ${description}\nOutlet: ${source}`;
 /** An article whose every field is the Liquid that prints it. */
 const fieldsOf = (name) => new Proxy({}, { get: (_, field) => `{{ ${name}.${String(field)} }}` });
@@ -38,18 +35,14 @@ function editor(request) {
   if (byName) {
     const section = (region) =>
       `## ${region}\n\n{% if ${region}_top.size > 0 %}${COLUMNS}{% for a in ${region}_top %}${rowOf(fieldsOf('a'))}` +
-      `{% endfor %}{% else %}${NO_ARTICLES}\n{% endif %}`;
+      `{% endfor %}{% else %}${NO_ARTICLES}{% endif %}`;
     return [
       ...regions.map((from) => callBlock('Select', { from, sort: '-published', limit: 5, as: `${from}_top` })),
       callBlock('Return', { template: regions.map(section).join('\n') }),
     ];
   }
-  const sections = regions.map((region) => {
-    const answer = request.results.find(({ name, input }) => (input.subagent_type ?? name) === `fetch-${region}`);
-    const rows = newest(listIn(answer)).map(rowOf).join('');
-    return `## ${region}\n\n${rows ? COLUMNS + rows : `${NO_ARTICLES}\n`}`;
-  });
-  return say(sections.join('\n'));
+  const answerOf = (agent) => request.results.find(({ name, input }) => (input.subagent_type ?? name) === agent);
+  return say(digestOf(regions.map((region) => [region, listIn(answerOf(`fetch-${region}`))])));
 }
 
 const fetcher = (feeds) => (request) => {
