@@ -59,7 +59,7 @@ export function langGraphProcess(bench) {
     name: 'LangGraph, coded by hand',
     async run(request) {
       const peer = await startRemote(join(FOLDER, 'langgraph.js'), { args, ...place });
-      return peer.run(request).finally(peer.close);
+      return peer.run(request).finally(() => peer.close());
     },
     close() {},
   };

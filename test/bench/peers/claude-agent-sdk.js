@@ -46,7 +46,7 @@ serve({
       }
       throw new Error('The session ended with no result.');
     }
-    follow().catch(reject);
+    follow().catch((error) => reject(error));
     return promise;
   },
 });
