@@ -1,6 +1,6 @@
 // Routes that show runs.
 import { z } from '@hono/zod-openapi';
-import { streamSSE } from 'hono/streaming';
+import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
 import { catalogOf } from '../run/catalog.ts';
 import { nodeDetail } from '../run/detail.ts';
 import { readReport } from '../run/read-report.ts';
@@ -24,6 +24,14 @@ const RunQuery = z.object({
 });
 
 const RunPage = z.object({ runs: z.array(RunSummary), cursor: z.string().nullable() });
+
+async function writeUpdate(stream: SSEStreamingApi, update: { revision: number; json: string | ReadableStream }) {
+  const { revision, json } = update;
+  if (typeof json === 'string') return stream.writeSSE({ event: 'update', id: `${revision}`, data: json });
+  await stream.write(`event: update\nid: ${revision}\ndata: `);
+  for await (const piece of json as ReadableStream<Uint8Array>) await stream.write(piece);
+  await stream.write('\n\n');
+}
 
 export function readingRoutes(app: App): void {
   app.openapi(
@@ -94,8 +102,7 @@ export function readingRoutes(app: App): void {
       let update = await runOf(c).update(seen, 0);
       return streamSSE(c, async (stream) => {
         for (let sent = 0; sent < UPDATES_PER_STREAM && !stream.aborted; sent++) {
-          const event = { event: 'update', id: `${update.revision}`, data: update.json };
-          await (update.revision > seen || update.ended ? stream.writeSSE(event) : stream.write(': waiting\n\n'));
+          await (update.revision > seen || update.ended ? writeUpdate(stream, update) : stream.write(': waiting\n\n'));
           if (update.ended) return;
           seen = update.revision;
           update = await runNamed(c.env, id).update(seen, QUIET_MS, UPDATE_EVERY_MS);

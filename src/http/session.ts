@@ -1,5 +1,6 @@
 // Routes that sign the page in and out. Each has a guard of its own.
 import { sha256 } from 'hono/utils/crypto';
+import { persist } from '../dispatch/persist.ts';
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
 import type { App } from './app.ts';
@@ -13,7 +14,8 @@ const ticketKey = async (env: Env, ticket: string) => `tickets/${await sha256(`$
 async function redeem(env: Env, ticket: string): Promise<void> {
   const key = await ticketKey(env, ticket);
   const issued = await env.BUCKET.head(key);
-  if (issued) await env.BUCKET.delete(key);
+  // R2 refuses a second write to a key within a second.
+  if (issued) await persist(() => env.BUCKET.delete(key));
   if (issued && Date.now() - issued.uploaded.getTime() < TICKET_MS) return;
   throw new Fault('That link has been used or has expired. Sign in with the token.', 'unauthorized');
 }

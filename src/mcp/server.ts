@@ -28,7 +28,7 @@ const asText = (...texts: string[]) => ({ content: texts.map((text) => ({ type: 
 const asJson = (value: Record<string, unknown>) => ({ ...asText(JSON.stringify(value)), structuredContent: value });
 
 async function stateOf(env: Env, run: string, seconds = 0) {
-  const view = JSON.parse(await runWithId(env, run).view(false, seconds * 1000)) as RunView;
+  const view = await new Response(await runWithId(env, run).view(false, seconds * 1000)).json<RunView>();
   const { status, reason, rehearsal, nodeCount, usage, questions, endedAt } = view;
   const summary = endedAt === null ? null : (await runWithId(env, run).node(ROOT)).summary;
   return asJson({ id: run, status, reason, summary, rehearsal, nodes: nodeCount, usd: usage.usd, questions });

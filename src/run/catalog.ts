@@ -5,6 +5,7 @@ import { summaryOf } from '../tree/show.ts';
 import type { Tree } from '../tree/state.ts';
 import { isActive, type RunSummary } from '../tree/views.ts';
 import { migrate, type Migrations } from './migrations.ts';
+import { firstPage } from './packing.ts';
 
 const MIGRATIONS: Migrations = [
   (sql) =>
@@ -77,12 +78,20 @@ export class Catalog extends DurableObject<Env> {
       ...(agent === undefined ? [] : [agent]),
       limit + 1,
     );
-    const found = rows.toArray().map(({ summary }) => JSON.parse(summary) as RunSummary);
-    const runs = found.slice(0, limit);
-    return { runs, cursor: found.length > limit ? placeOf(runs.at(-1)!) : null };
+    const found = rows.toArray();
+    const page = firstPage(found.slice(0, limit), ({ summary }) => summary.length);
+    const runs = page.map(({ summary }) => JSON.parse(summary) as RunSummary);
+    return { runs, cursor: found.length > runs.length ? placeOf(runs.at(-1)!) : null };
   }
 }
 
 export const catalogOf = (env: Env) => env.CATALOG.getByName('runs');
 
-export const listRun = (env: Env, tree: Tree) => catalogOf(env).put(summaryOf(tree), tree.run.revision);
+/** Fifty long questions would not fit a row. */
+const LISTED_QUESTION_CHARACTERS = 20_000;
+
+export function listRun(env: Env, tree: Tree) {
+  const summary = summaryOf(tree);
+  const questions = firstPage(summary.questions, (one) => JSON.stringify(one).length, LISTED_QUESTION_CHARACTERS);
+  return catalogOf(env).put({ ...summary, questions }, tree.run.revision);
+}

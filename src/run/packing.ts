@@ -27,13 +27,13 @@ export async function unpack<Value>(bucket: R2Bucket, packed: Packed): Promise<V
 }
 
 /** The first items that fit a page; at least one. */
-export function firstPage<Item>(items: Iterable<Item>, sizeOf: (item: Item) => number): Item[] {
+export function firstPage<Item>(items: Iterable<Item>, sizeOf: (item: Item) => number, room = PAGE_SIZE): Item[] {
   const page: Item[] = [];
   let size = 0;
   for (const item of items) {
     page.push(item);
     size += sizeOf(item);
-    if (size >= PAGE_SIZE) break;
+    if (size >= room) break;
   }
   return page;
 }

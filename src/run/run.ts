@@ -19,6 +19,7 @@ import { listRun } from './catalog.ts';
 import { erase } from './erase.ts';
 import { type Event, Keeper } from './keeper.ts';
 import { firstPage } from './packing.ts';
+import { bodyOf } from './view-body.ts';
 
 export const runNamed = (env: Env, id: string) => env.RUN.getByName(id);
 
@@ -151,9 +152,9 @@ export class Run extends DurableObject<Env> {
   }
 
   /** Waits up to `waitMs` for an ending or a question. */
-  async view(withNodes: boolean, waitMs = 0): Promise<string> {
+  async view(withNodes: boolean, waitMs = 0) {
     await this.#keeper.until(({ run, asking }) => run.endedAt !== null || (asking.size > 0 && !run.ending), waitMs);
-    return JSON.stringify(viewOf(this.#keeper.tree, withNodes));
+    return bodyOf(viewOf(this.#keeper.tree, withNodes));
   }
 
   /** Lets changes gather for `gatherMs`, then waits up to `waitMs` for any since `revision`. An ending waits for neither. */
@@ -161,7 +162,7 @@ export class Run extends DurableObject<Env> {
     await this.#keeper.until(({ run }) => run.endedAt !== null, gatherMs);
     await this.#keeper.until(({ run }) => run.revision > revision || run.endedAt !== null, waitMs);
     const update = updateSince(this.#keeper.tree, revision);
-    return { revision: update.revision, ended: update.run.endedAt !== null, json: JSON.stringify(update) };
+    return { revision: update.revision, ended: update.run.endedAt !== null, json: bodyOf(update) };
   }
 
   async cancel() {

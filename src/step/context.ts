@@ -19,6 +19,8 @@ export interface StepContext extends Deployed {
   openCalls: Set<string>;
   /** How the children of the other calls ended, once asked for. */
   endings?: Promise<Map<string, ChildEnding | null>>;
+  /** The size of the node's open questions, once it asks one. */
+  openQuestionBytes?: number;
   /** Aborts on a cancel, a lost claim, or the step's time limit. */
   signal: AbortSignal;
   startedAt: number;

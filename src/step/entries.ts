@@ -78,7 +78,8 @@ export interface Entries {
   [call: `value:${string}`]: Json;
   /** The children that a call started, in order. */
   [call: `children:${string}`]: string[];
-  [question: `asked:${string}`]: true;
+  /** The question's size in bytes. */
+  [question: `asked:${string}`]: number;
   [question: `answer:${string}`]: Answer;
   [round: `message:${number}`]: string;
   /** A tool's own record of an effect, so that it never has it twice. No rewind removes it. */

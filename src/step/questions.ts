@@ -9,6 +9,8 @@ import type { StepContext } from './context.ts';
 export type Asking = Pick<Question, 'kind' | 'text'> & Partial<Pick<Question, 'options' | 'multiSelect' | 'default'>>;
 
 const LONGEST_QUESTION = 100_000;
+/** A node's open questions are part of its row, which holds 2 MB. */
+const MOST_OPEN_BYTES = 1_500_000;
 
 function patienceMs({ env }: StepContext): number {
   try {
@@ -16,6 +18,11 @@ function patienceMs({ env }: StepContext): number {
   } catch (error) {
     throw new Fault(`Bad EDAHA_ANSWER_WITHIN: ${messageOf(error)}`);
   }
+}
+
+function openBytes({ journal }: StepContext): number {
+  const open = journal.ids('asked').filter((id) => !journal.get(`answer:${id}`));
+  return open.reduce((bytes, id) => bytes + journal.get(`asked:${id}`)!, 0);
 }
 
 /** Silence and a refusal hold for one round, so that a resumed run asks again. */
@@ -38,7 +45,13 @@ export function answerTo(step: StepContext, call: string, asking: Asking): Answe
   const id = `${stem}-${job.round}`;
   if (journal.get(`asked:${id}`)) return undefined;
   const about = { id, node: job.node, agent: job.agent, expiresAt: Date.now() + patienceMs(step) };
-  link.add({ kind: 'question', call, question: { options: [], multiSelect: false, default: '', ...asking, ...about } });
-  journal.put(`asked:${id}`, true);
+  const question = { options: [], multiSelect: false, default: '', ...asking, ...about };
+  const bytes = Buffer.byteLength(JSON.stringify(question));
+  step.openQuestionBytes ??= openBytes(step);
+  if (step.openQuestionBytes + bytes > MOST_OPEN_BYTES)
+    throw new Fault('Too many questions are open: one agent may have 1.5 MB of them. Ask fewer at once.');
+  step.openQuestionBytes += bytes;
+  link.add({ kind: 'question', call, question });
+  journal.put(`asked:${id}`, bytes);
   return undefined;
 }

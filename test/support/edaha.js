@@ -51,7 +51,7 @@ function apiOf(current) {
  * `agents` is a folder or inline files. `script` and `web` are what each test starts with. `web: false` leaves fetches
  * to the real network policy, and `rehearse: true` uses the rehearsal's model and web.
  */
-export async function startEdaha({ agents, script, web: pages, vars, rehearse = false }) {
+export async function startEdaha({ agents, script, web: pages, vars, worker, rehearse = false }) {
   const home = mkdtempSync(join(tmpdir(), 'edaha-test-'));
   const folder = typeof agents === 'string' ? resolve(agents) : join(home, 'agents');
   if (typeof agents !== 'string') {
@@ -65,6 +65,7 @@ export async function startEdaha({ agents, script, web: pages, vars, rehearse = 
   const options = {
     agents: folder,
     state: join(home, 'state'),
+    worker,
     vars: { ANTHROPIC_BASE_URL: model.url, ANTHROPIC_API_KEY: 'test-key', ...rehearsal?.vars, ...vars },
     web: pages === false ? undefined : (rehearsal?.web ?? web.answer),
   };
