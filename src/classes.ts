@@ -1,4 +1,4 @@
-// `edaha/classes`: what a Worker's entry must export besides its handlers.
+// What the Worker's entry must export besides its handlers.
 export { Inbox } from './chat/inbox.ts';
 export { Outbox } from './delivery/outbox.ts';
 export { Backoff } from './dispatch/backoff.ts';

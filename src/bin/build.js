@@ -7,6 +7,9 @@ import { pageModule } from './page.js';
 
 const root = join(import.meta.dirname, '../..');
 
+// npm also prepares an installed copy that a project links to. That is built already, and lacks what went into it.
+if (basename(join(root, '..')) === 'node_modules') process.exit(0);
+
 /**
  * @param {string} name
  * @param {import('esbuild').BuildOptions} options
@@ -51,7 +54,7 @@ replaceFolder(web, [{ path: join(web, 'page.js'), contents: Buffer.from(await pa
 
 await Promise.all([
   bundle('cli', {
-    entryPoints: ['src/cli/main.ts', 'src/local/host.ts', 'src/local/tools.ts'],
+    entryPoints: ['src/cli/main.ts', 'src/local/host.ts', 'src/local/tools.ts', 'src/tools/user-tool.ts'],
     entryNames: '[name]',
     platform: 'node',
     mainFields: ['module', 'main'],
