@@ -20,8 +20,8 @@ async function measure(agent) {
   await client.report(id);
   // Its last alarm comes after its ending.
   await setTimeout(6000);
-  const { counts } = await (await fetch(`${local.url}/meter`)).json();
-  return { status: run.status, nodes: run.nodeCount, modelCalls: run.usage.calls, ...counts };
+  const { counts, most } = await (await fetch(`${local.url}/meter`)).json();
+  return { status: run.status, nodes: run.nodeCount, modelCalls: run.usage.calls, runBytes: most.runBytes, ...counts };
 }
 
 // The first run also makes the tables that runs share.

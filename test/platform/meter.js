@@ -59,6 +59,7 @@ for (const name of Object.keys(classes).filter((key) => key !== 'default' && key
       watchStorage(this.ctx);
       add('objectRequests');
       add(`requests ${name}`);
+      if (name === 'Run') peak('runBytes', this.ctx.storage.sql.databaseSize);
       const end = beginWork(this.ctx, name);
       let result;
       isInCall = true;
