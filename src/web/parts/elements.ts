@@ -1,11 +1,9 @@
 // Untrusted Markdown as elements. No HTML is ever written or parsed, so text can only be text.
-import MarkdownIt from 'markdown-it';
 import { type ComponentChild, Fragment, h } from 'preact';
+import { createReader } from '../../markdown.ts';
 import { languageOf } from '../words.ts';
 
-const parser = new MarkdownIt({ html: false, linkify: true });
-parser.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-parser.validateLink = (url) => /^https?:\/\//i.test(url);
+const parser = createReader();
 
 type Token = ReturnType<typeof parser.parse>[number];
 
