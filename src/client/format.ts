@@ -2,7 +2,7 @@
 export const count = (number: number, noun: string) =>
   `${number.toLocaleString('en')} ${noun}${number === 1 ? '' : 's'}`;
 
-export const dollars = (usd: number) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+export const dollars = (usd: number) => (usd > 0 && usd < 0.0001 ? '<$0.0001' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`);
 
 export function duration(milliseconds: number) {
   const seconds = Math.max(0, milliseconds) / 1000;
