@@ -37,7 +37,7 @@ export function readValue(name: string, text: string, schema: JsonObject): Json 
     if (word.startsWith('{')) return [parseJson(name, text)];
     const first = Array.isArray(schema.default) ? schema.default[0] : undefined;
     const item = isObject(schema.items) ? schema.items : { default: first ?? null };
-    const parts = text.split(',').map((part) => part.trim());
+    const parts = text.split(text.trim().includes('\n') ? '\n' : ',').map((part) => part.trim());
     return parts.filter(Boolean).map((part) => readValue(name, part, item));
   }
   throw new Fault(`${name} takes a value of type ${types.map(String).join(' or ')}, not "${text}".`);
