@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer } from 'node:http';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
 
 /** A client of a server that answers each request with the next of `replies`. */
@@ -30,6 +30,21 @@ test('events go on from the last one, after a stream that closes and one that br
   );
   expect((await Array.fromAsync(client.events('r'))).map(({ revision }) => revision)).toEqual([1, 2, 3]);
   expect(requests.map(({ headers }) => headers['last-event-id'])).toEqual([undefined, '1', '1', '2']);
+});
+
+test('a stream that falls silent is opened again', async () => {
+  const { client, requests } = await clientOf(
+    (response) => response.write(event(1, 'running')),
+    (response) => response.end(event(2, 'done')),
+  );
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'], shouldAdvanceTime: true });
+  onTestFinished(() => void vi.useRealTimers());
+  const events = client.events('r');
+  await events.next();
+  const next = events.next();
+  vi.advanceTimersByTime(40_000);
+  expect((await next).value.revision).toBe(2);
+  expect(requests[1].headers['last-event-id']).toBe('1');
 });
 
 test('a start that was cut off is sent again with the same key, and an answer is not', async () => {
