@@ -64,4 +64,6 @@ export const authenticate = createMiddleware<{ Bindings: Env }>(async (c, next) 
   }
   if (c.req.method !== 'GET') mustBeOwnPage(c);
   await next();
+  // Or reports would stay in the browser's cache after signing out.
+  c.header('cache-control', 'no-store');
 });

@@ -14,9 +14,10 @@ const ticketKey = async (env: Env, ticket: string) => `tickets/${await sha256(`$
 async function redeem(env: Env, ticket: string): Promise<void> {
   const key = await ticketKey(env, ticket);
   const issued = await env.BUCKET.head(key);
-  // R2 refuses a second write to a key within a second.
-  if (issued) await persist(() => env.BUCKET.delete(key));
-  if (issued && Date.now() - issued.uploaded.getTime() < TICKET_MS) return;
+  if (issued?.size === 0 && Date.now() - issued.uploaded.getTime() < TICKET_MS) {
+    // Of two who bring it at once, only one writes on the blank ticket. R2 refuses a second write within a second.
+    if (await persist(() => env.BUCKET.put(key, 'spent', { onlyIf: { etagMatches: issued.etag } }))) return;
+  }
   throw new Fault('That link has been used or has expired. Sign in with the token.', 'unauthorized');
 }
 

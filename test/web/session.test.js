@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
+import { Hono } from 'hono';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
+import { authenticate } from '../../src/http/auth.ts';
+import { sessionRoutes } from '../../src/http/session.ts';
 import { call, turns, useEdaha } from '../support/index.js';
 
 const edaha = useEdaha({ agents: { leaf: { tools: [] }, lead: { tools: 'Agent' } }, script: { leaf: 'Hello' } });
@@ -79,6 +82,40 @@ test('a ticket signs in once, and a session cannot get another', async () => {
   expect(await statusOf('GET', '/agents', session)).toBe(200);
   expect(await statusOf('POST', '/session', headers)).toBe(401);
   expect(await statusOf('POST', '/session/tickets', { ...session, ...own() })).toBe(401);
+});
+
+test('of many who bring one ticket at once, one signs in', async () => {
+  const headers = { ...own(), 'edaha-ticket': await newTicket() };
+  const statuses = await Promise.all(Array.from({ length: 8 }, () => statusOf('POST', '/session', headers)));
+  expect(statuses.filter((status) => status === 200)).toHaveLength(1);
+});
+
+test('a ticket lasts an hour, and a session 30 days', async () => {
+  // The routes run here, on the server's bucket, as workerd's clock cannot be set.
+  const app = new Hono().onError((error, c) => c.text(error.code, 401));
+  sessionRoutes(app);
+  app.get('/runs', authenticate, (c) => c.text('Runs'));
+  const env = { EDAHA_TOKEN: edaha.local().token, BUCKET: await edaha.local().miniflare.getR2Bucket('BUCKET') };
+  const [session, early, late] = [await signIn(), await newTicket(), await newTicket()];
+  const start = Date.now();
+  onTestFinished(() => void vi.useRealTimers());
+  async function statusAfter(minutes, method, path, headers) {
+    vi.setSystemTime(start + minutes * 60_000);
+    return (await app.request(edaha.local().url + path, { method, headers }, env)).status;
+  }
+  expect(await statusAfter(59, 'POST', '/session', { ...own(), 'edaha-ticket': early })).toBe(200);
+  expect(await statusAfter(61, 'POST', '/session', { ...own(), 'edaha-ticket': late })).toBe(401);
+  expect(await statusAfter(30 * 24 * 60 - 1, 'GET', '/runs', session)).toBe(200);
+  expect(await statusAfter(30 * 24 * 60 + 1, 'GET', '/runs', session)).toBe(401);
+});
+
+test('a browser is told to keep nothing that a session reads', async () => {
+  const { id } = await edaha.run('leaf', { prompt: 'Go', files: { 'a.txt': 'A' } });
+  const session = await signIn();
+  for (const part of ['report', 'files/a.txt', 'events']) {
+    const response = await send('GET', `/runs/${id}/${part}`, session);
+    expect([response.status, response.headers.get('cache-control')]).toEqual([200, 'no-store']);
+  }
 });
 
 test('a stored result is given whole, short or long', async () => {
