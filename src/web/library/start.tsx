@@ -1,3 +1,4 @@
+import { useRef } from 'preact/hooks';
 import type { Client } from '../../client/index.ts';
 import { readValue, typesOf } from '../../client/inputs.ts';
 import { Fault } from '../../errors.ts';
@@ -32,7 +33,7 @@ function Control({ name, schema }: { name: string; schema: JsonObject }) {
     return <input {...shared} class="short" inputmode="decimal" defaultValue={initial} />;
   }
   if (types.includes('string')) return <textarea {...shared} rows={1} defaultValue={initial} />;
-  const placeholder = types.includes('array') ? 'one, two, three, or JSON' : 'JSON';
+  const placeholder = types.includes('array') ? 'One on each line, or a, b, c, or JSON' : 'JSON';
   return (
     <textarea {...shared} class="code" rows={4} spellcheck={false} placeholder={placeholder} defaultValue={initial} />
   );
@@ -59,6 +60,7 @@ async function filesIn(form: FormData) {
 export function StartForm({ entry }: { entry: Entry }) {
   const { submit, busy, error } = useAction();
   const { name, input: fields = {}, argumentHint, steps, limits, deliversTo = [] } = entry;
+  const sent = useRef({ body: '', key: '' });
   const hasFields = Object.keys(fields).length > 0;
 
   async function start(api: Client, form: FormData) {
@@ -68,8 +70,12 @@ export function StartForm({ entry }: { entry: Entry }) {
       input: inputIn(form, fields),
       limits: limitsIn(form),
       deliver: form.has('deliver') || undefined,
+      files: await filesIn(form),
     };
-    go(runLink(await api.start({ ...request, files: await filesIn(form) })));
+    // Sent again after its reply was lost, the same form is the same run, and is paid for once.
+    const body = JSON.stringify(request);
+    if (body !== sent.current.body) sent.current = { body, key: crypto.randomUUID() };
+    go(runLink(await api.start(request, sent.current.key)));
   }
 
   const prompt = (
