@@ -1,4 +1,4 @@
-import { useErrorBoundary } from 'preact/hooks';
+import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
 import { messageOf } from '../errors.ts';
 import { useAction } from './hooks.ts';
 import { LibraryPage } from './library/page.tsx';
@@ -29,6 +29,11 @@ function View() {
 export function App() {
   const leaving = useAction();
   const { section, id } = route.value;
+  const main = useRef<HTMLElement>(null);
+  // The link that led here may be gone, and the keys that scroll need somewhere to act.
+  useEffect(() => {
+    if (document.activeElement === document.body) main.current?.focus();
+  }, [route.value, key.value]);
   if (!key.value) return <SignIn />;
   const inLibrary = section === 'library';
   return (
@@ -50,7 +55,7 @@ export function App() {
         </button>
       </header>
       <Problem error={leaving.error} />
-      <main>
+      <main ref={main} tabindex={-1}>
         <View key={`${key.value} ${section} ${id}`} />
       </main>
     </>

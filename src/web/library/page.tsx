@@ -1,4 +1,4 @@
-import { useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { count } from '../../client/format.ts';
 import type { Problem } from '../../library/definition.ts';
 import type { Listing } from '../../library/listing.ts';
@@ -113,10 +113,17 @@ function Sheet({ entry, problems }: { entry: Entry; problems: Problem[] }) {
 function Library({ listing, chosen }: { listing: Listing; chosen?: string }) {
   const entries = entriesOf(listing);
   const shown = chosen ? entries.find(({ name }) => name === chosen) : entries[0];
+  const sheet = useRef<HTMLDivElement>(null);
+  // Otherwise the whole shelf lies between the chosen agent and its form.
+  useLayoutEffect(() => {
+    if (!chosen) return;
+    document.querySelector('.shelf [aria-current=true]')?.scrollIntoView({ block: 'nearest' });
+    sheet.current!.focus();
+  }, [chosen]);
   return (
     <div class={chosen ? 'library chosen' : 'library'}>
       <Shelf entries={entries} problems={listing.problems} shown={shown} />
-      <div class="sheet" key={shown?.name}>
+      <div ref={sheet} class="sheet" key={shown?.name} tabindex={-1}>
         <div class="stack">
           <a class="back" href={libraryLink()}>
             ← Library
