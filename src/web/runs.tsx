@@ -1,12 +1,12 @@
 import { useState } from 'preact/hooks';
-import { dollars, duration } from '../client/format.ts';
+import { dollars } from '../client/format.ts';
 import { tokensOf } from '../client/tree.ts';
 import type { RunSummary } from '../tree/views.ts';
 import { useLoad, useNow, useTitle } from './hooks.ts';
 import { Await, Empty, Status, Text, When } from './parts/basics.tsx';
 import { libraryLink, runLink, runsLink } from './route.ts';
 import { deliveriesOf } from './run/deliveries.tsx';
-import { compact } from './words.ts';
+import { compact, elapsed } from './words.ts';
 
 const PAGE = 50;
 const REFRESH_MS = 2000;
@@ -27,7 +27,7 @@ function RunRow({ run, now }: { run: RunSummary; now: number }) {
       </span>
       <span class="number wide">{run.nodeCount.toLocaleString('en')}</span>
       <span class="number wide">{compact(tokensOf(run.usage))}</span>
-      <span class="number time">{duration((run.endedAt ?? now) - run.createdAt)}</span>
+      <span class="number time">{elapsed((run.endedAt ?? now) - run.createdAt)}</span>
       <span class="number cost">{dollars(run.usage.usd)}</span>
     </a>
   );

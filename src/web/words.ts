@@ -1,3 +1,5 @@
+import { duration } from '../client/format.ts';
+
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 const MOMENT = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' });
 const RELATIVE = new Intl.RelativeTimeFormat('en', { style: 'short' });
@@ -13,6 +15,10 @@ export function relative(time: number, now: number) {
   const hours = Math.round(minutes / 60);
   return Math.abs(hours) < 36 ? RELATIVE.format(hours, 'hour') : RELATIVE.format(Math.round(hours / 24), 'day');
 }
+
+/** Many steps take less than the tenth of a second that `duration` can show. */
+export const elapsed = (milliseconds: number) =>
+  milliseconds < 100 ? `${Math.max(0, Math.round(milliseconds))}ms` : duration(milliseconds);
 
 export function bytes(size: number) {
   if (size < 1000) return `${size} B`;

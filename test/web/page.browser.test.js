@@ -74,7 +74,8 @@ test('a person signs in, starts a run, watches it, answers a question and reads 
     lead: turns(
       ['North', 'South'].map((prompt) => call('Agent', { subagent_type: 'leaf', prompt, description: prompt })),
       call('AskUserQuestion', { questions: [question] }),
-      ({ results }) => `# 調査の結果\n\n| Depth |\n|---|\n| ${results[0].text.split('\n').at(-1)} |`,
+      ({ results }) =>
+        `# 調査の結果\n\n**結論：**これは\n\n| Depth |\n|---|\n| ${results[0].text.split('\n').at(-1)} |`,
       ({ latest }) => `You said: ${latest}`,
     ),
     leaf: () => gate.promise,
@@ -114,6 +115,7 @@ test('a person signs in, starts a run, watches it, answers a question and reads 
 
   await link(page, 'Read the report').click();
   await textOf(page.locator('article h1 [lang=ja]')).toBe('調査の結果');
+  await textOf(page.locator('article strong')).toBe('結論：');
   await textOf(page.getByRole('cell')).toBe('deep');
   expect(await downloadBy(page, button(page, 'Download Markdown'))).toBe(await edaha.get(`/runs/${run.id}/report`));
   await page.getByLabel('Continue the conversation').fill('And the hills?');
@@ -193,7 +195,7 @@ test('failed and unverified nodes stand out, and a node shows its retries, calls
 
   await page.getByRole('button', { name: 'Problems' }).click();
   await expect.poll(() => page.getByRole('treeitem').count()).toBe(3);
-  await textOf(rowsIn(page, 'failed')).toContain('Scripted 400');
+  await textOf(rowsIn(page, 'failed')).toMatch(/leaf 2 .*Scripted 400/);
   await page.getByRole('treeitem').filter({ hasText: 'unverified' }).last().click();
   await textOf(panel).toMatch(/Unverified.*example\.test\/invented/s);
   await link(page, 'Cost').click();
@@ -240,6 +242,32 @@ test('a long tree draws only what is in sight, and the keyboard reaches all of i
   await expect.poll(() => page.getByRole('treeitem').count()).toBe(1);
   await page.getByLabel('Find a node').fill('77');
   await expect.poll(() => page.getByRole('treeitem').count()).toBe(2);
+});
+
+test('the keyboard goes from an agent straight to its form, and scrolls the report', async () => {
+  edaha.script({ careful: 'A line.\n\n'.repeat(200) });
+  const page = await open('/library');
+  await page.getByRole('link', { name: /^careful/ }).press('Enter');
+  await page.getByRole('heading', { name: 'careful' }).waitFor();
+  for (const key of ['Tab', 'Tab', 'G', 'o', 'Control+Enter']) await page.keyboard.press(key);
+  await link(page, 'Read the report').press('Enter');
+  await textOf(page.getByRole('article')).toContain('A line.');
+  await page.locator('main:focus').waitFor();
+  await page.keyboard.press('PageDown');
+  await expect.poll(() => page.locator('main').evaluate((main) => main.scrollTop)).toBeGreaterThan(0);
+});
+
+test('a form sent again after its reply was lost starts one run', async () => {
+  edaha.script({ leaf: 'Once.' });
+  const page = await open('/library?agent=leaf');
+  await page.route('**/runs', (route) => route.fetch().then(() => route.abort()), { times: 1 });
+  await page.getByLabel('Prompt').fill('Only once');
+  await button(page, 'Start run').click();
+  await textOf(page.getByRole('alert')).toContain('Could not reach');
+  await edaha.wait((await edaha.get('/runs?agent=leaf')).runs[0].id);
+  await button(page, 'Start run').click();
+  await stateOf(page).toBe('Done');
+  expect(edaha.model.requestsOf('leaf')).toHaveLength(1);
 });
 
 test('it picks up where it left off after a dropped connection', async () => {

@@ -1,12 +1,12 @@
 import { useRef } from 'preact/hooks';
-import { dollars, duration } from '../../client/format.ts';
+import { dollars } from '../../client/format.ts';
 import type { Client } from '../../client/index.ts';
 import type { RunSummary } from '../../tree/views.ts';
 import { useAction, useNow } from '../hooks.ts';
 import { Facts, Meter, type Parent, Problem, Status, Text, When } from '../parts/basics.tsx';
 import { LimitFields, limitsIn } from '../parts/forms.tsx';
 import { go, libraryLink, runLink, runsLink } from '../route.ts';
-import { compact } from '../words.ts';
+import { compact, elapsed } from '../words.ts';
 import type { Live } from './follow.ts';
 
 interface Confirmation extends Parent {
@@ -77,7 +77,7 @@ function Figures({ run }: { run: RunSummary }) {
   const share = usage.usd / limits.budget;
   const spend = (
     <>
-      {dollars(usage.usd)} <small>of ${limits.budget.toLocaleString('en', { maximumFractionDigits: 4 })}</small>
+      {dollars(usage.usd)} <small>of ${limits.budget.toLocaleString('en', { maximumSignificantDigits: 6 })}</small>
       <Meter label="Spend against the budget" share={share} warn={share > 0.8} />
     </>
   );
@@ -90,7 +90,7 @@ function Figures({ run }: { run: RunSummary }) {
     <Facts
       class="figures"
       of={{
-        Time: duration((run.endedAt ?? now) - run.createdAt),
+        Time: elapsed((run.endedAt ?? now) - run.createdAt),
         Nodes: run.nodeCount.toLocaleString('en'),
         'Model calls': usage.calls.toLocaleString('en'),
         Tokens: tokens,

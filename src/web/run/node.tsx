@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { count, dollars, duration } from '../../client/format.ts';
+import { count, dollars } from '../../client/format.ts';
 import type { Branch } from '../../client/tree.ts';
 import type { NodeDetail, NodeStatus, NodeView } from '../../tree/views.ts';
 import { useLoad } from '../hooks.ts';
@@ -7,7 +7,7 @@ import { Await, Facts, Fold, Notice, type Parent, Problem, Status, Tags, Text, V
 import { Icon } from '../parts/icon.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { go, runLink } from '../route.ts';
-import { compact, modelName, unreversed } from '../words.ts';
+import { compact, elapsed, modelName, unreversed } from '../words.ts';
 import type { Live } from './follow.ts';
 import { Path } from './path.tsx';
 import { isUnverified } from './rows.ts';
@@ -42,7 +42,7 @@ function Receipt({ branch: { node, descendants, usd } }: { branch: Branch }) {
         Time:
           startedAt !== null &&
           endedAt !== null &&
-          `${duration(endedAt - startedAt)}, after ${duration(startedAt - node.createdAt)} in the queue`,
+          `${elapsed(endedAt - startedAt)}, after ${elapsed(startedAt - node.createdAt)} in the queue`,
         Tokens: usage.calls > 0 && `${compact(usage.inputTokens)} in${cached}, ${compact(usage.outputTokens)} out`,
         Cost:
           dollars(usage.usd) + (descendants > 0 ? `; ${dollars(usd)} with ${count(descendants, 'node')} below` : ''),
@@ -58,7 +58,7 @@ function Receipt({ branch: { node, descendants, usd } }: { branch: Branch }) {
 }
 
 const retriesOf = ({ retries, createdAt }: NodeView) =>
-  retries.map(({ at, reason }) => `After ${duration(at - createdAt)}: ${reason}`);
+  retries.map(({ at, reason }) => `After ${elapsed(at - createdAt)}: ${reason}`);
 
 function Journal({ live, detail }: { live: Live; detail: NodeDetail }) {
   const { task, system, tools, turns, rejected, answer } = detail;

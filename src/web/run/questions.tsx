@@ -67,6 +67,11 @@ const Approval = ({ text }: { text: string }) => (
   </>
 );
 
+function fateOf({ kind, default: fallback }: Question) {
+  if (kind === 'approval') return 'is denied';
+  return fallback ? `chooses “${fallback}”` : 'goes on';
+}
+
 function Card({ run, question }: { run: string; question: Question }) {
   const { submit, busy, error } = useAction();
   const { id, kind, agent, node, expiresAt } = question;
@@ -83,8 +88,7 @@ function Card({ run, question }: { run: string; question: Question }) {
           <a href={nodeLink(run, node)}>{agent}</a> {VERBS[kind]}
         </b>
         <span class="hint end">
-          {question.default ? <Text>{`Takes “${question.default}”`}</Text> : 'Goes on without you'}{' '}
-          <When time={expiresAt} />
+          Unanswered, it <Text>{fateOf(question)}</Text> <When time={expiresAt} />
         </span>
       </div>
       {kind === 'approval' ? <Approval text={question.text} /> : <Reply question={question} busy={busy} />}

@@ -1,8 +1,8 @@
-import { dollars, duration } from '../../client/format.ts';
+import { dollars } from '../../client/format.ts';
 import type { NodeView } from '../../tree/views.ts';
 import { Mark, Text } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { compact, modelName } from '../words.ts';
+import { compact, elapsed, modelName } from '../words.ts';
 import { isUnverified, type Row } from './rows.ts';
 import { ROW_HEIGHT } from './window.ts';
 
@@ -34,11 +34,11 @@ export const Heads = ({ span }: { span: Span }) => (
     <span>Agent and task</span>
     <span class="model">Model</span>
     <span class="number tokens">Tokens</span>
-    <span class="number">Cost</span>
+    <span class="number cost">Cost</span>
     <span class="number time">Time</span>
     <span class="axis">
       {[0, 0.5, 1].map((part) => (
-        <span>{part ? duration(part * (span.to - span.from)) : '0'}</span>
+        <span>{part ? elapsed(part * (span.to - span.from)) : '0'}</span>
       ))}
     </span>
   </div>
@@ -89,7 +89,8 @@ export function TreeRow({
         </span>
         <Mark status={node.status} />
         <span class="clip">
-          <b>{node.agent}</b> <Text class={node.error ? 'bad' : 'muted'}>{node.error ?? node.label}</Text>
+          <b>{node.agent}</b> <Text class="muted">{node.label}</Text>{' '}
+          {node.error && <Text class="bad">{node.error}</Text>}
         </span>
         {descendants > 0 && (
           <span class="tag" title="Nodes under it">
@@ -102,9 +103,9 @@ export function TreeRow({
       </span>
       <span class="model clip muted">{modelName(node.model)}</span>
       <span class="number tokens muted">{branch.tokens > 0 && compact(branch.tokens)}</span>
-      <span class="number">{branch.tokens > 0 && dollars(branch.usd)}</span>
+      <span class="number cost">{branch.tokens > 0 && dollars(branch.usd)}</span>
       <span class="number time muted">
-        {node.startedAt !== null && duration((node.endedAt ?? span.to) - node.startedAt)}
+        {node.startedAt !== null && elapsed((node.endedAt ?? span.to) - node.startedAt)}
       </span>
       <Bar node={node} span={span} />
     </div>

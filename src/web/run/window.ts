@@ -1,6 +1,6 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 
-export const ROW_HEIGHT = matchMedia('(pointer: coarse)').matches ? 40 : 30;
+export const ROW_HEIGHT = matchMedia('(pointer: coarse)').matches ? 46 : 30;
 /** Rows are drawn in blocks of this many, with one to spare on each side, so most frames of a scroll draw nothing. */
 const BLOCK = 8;
 
