@@ -1,7 +1,4 @@
-import MarkdownIt from 'markdown-it';
-import cjkFriendly from 'markdown-it-cjk-friendly';
+import { createReader } from '../markdown.ts';
 
-/** Reads reports for showing: HTML stays text, nothing is an image, and only http(s) addresses are links. */
-export const commonMark = new MarkdownIt({ linkify: true }).use(cjkFriendly).disable('image');
-commonMark.linkify.set({ fuzzyLink: false, fuzzyEmail: false });
-commonMark.validateLink = (url) => /^https?:\/\//i.test(url);
+/** Reads reports for sending, where nothing is an image. */
+export const commonMark = createReader().disable('image');
