@@ -33,7 +33,7 @@ export function remoteRoster({ agents, skills }: Listing): Roster {
   const inputs = new Map<string, Fields>([
     [MAIN, {}],
     ...agents.map(({ name, input }) => [name, input] as const),
-    ...skills.map(({ name }) => [`/${name}`, {}] as const),
+    ...skills.map(({ name, input }) => [`/${name}`, input] as const),
   ]);
   const names = [...inputs.keys()];
   return {

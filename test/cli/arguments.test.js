@@ -39,7 +39,11 @@ describe('inputs', () => {
 });
 
 describe('the root', () => {
-  const roster = remoteRoster({ agents: [{ name: 'daily-digest', input: {} }], skills: [{ name: 'research' }] });
+  const input = { rounds: { type: 'integer' } };
+  const roster = remoteRoster({ agents: [{ name: 'daily-digest', input: {} }], skills: [{ name: 'research', input }] });
+
+  test("a server's skill has its inputs read by type", () =>
+    expect(readInputs(['rounds=2'], chooseRoot(['/research'], roster).fields)).toEqual({ rounds: 2 }));
 
   test.each([
     [['daily-digest'], 'daily-digest', ''],
