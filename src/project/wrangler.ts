@@ -2,13 +2,13 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
+import { fileURLToPath } from 'node:url';
 import { Fault } from '../errors.ts';
 
-const WRANGLER = createRequire(import.meta.url).resolve('wrangler');
+const WRANGLER = fileURLToPath(import.meta.resolve('wrangler'));
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 
 async function wrangler(args: string[], { quiet = false, env = {} } = {}) {
