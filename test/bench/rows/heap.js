@@ -5,7 +5,7 @@ import { BENCH_AGENTS, eachJob } from '../jobs.js';
 import { metered, under, warmUp } from '../measure.js';
 
 const LEAVES = 10_000;
-const SAMPLE_MS = 250;
+const SAMPLE_MS = 100;
 
 /** Samples the heap until `work` settles, and gives the highest reading. */
 async function peakDuring(inspector, work) {
@@ -13,7 +13,7 @@ async function peakDuring(inspector, work) {
   const pause = () => Promise.race([work.then(() => false), sleep(SAMPLE_MS, true)]);
   do peak = Math.max(peak, await inspector.heapMb());
   while (await pause());
-  return peak;
+  return Math.max(peak, await inspector.heapMb());
 }
 
 /** While the last leaf waits for the model, the Run holds the whole tree, and all other steps have gone. */
