@@ -220,6 +220,12 @@ test('on a phone, a person denies, cancels, resumes, approves and deletes', asyn
   await stateOf(page).toBe('Done');
   expect((await edaha.get(`/runs/${id}/files`)).files).toMatchObject([{ path: 'second.md' }]);
 
+  await page.getByRole('treeitem').tap();
+  await page.locator('aside:focus').waitFor();
+  expect(await button(page, 'Delete').count()).toBe(0);
+  await page.keyboard.press('Escape');
+  await page.locator('[role=tree]:focus').waitFor();
+
   await button(page, 'Delete').tap();
   await button(page, 'Delete run').tap();
   await page.getByRole('heading', { name: 'Runs' }).waitFor();

@@ -98,6 +98,8 @@ function Journal({ live, detail }: { live: Live; detail: NodeDetail }) {
   );
 }
 
+const focusTree = () => document.querySelector<HTMLElement>('[role=tree]')?.focus();
+
 export function NodePanel({ live, branch }: { live: Live; branch: Branch }) {
   const { node } = branch;
   const { id } = live.run;
@@ -108,8 +110,9 @@ export function NodePanel({ live, branch }: { live: Live; branch: Branch }) {
     if (getComputedStyle(panel.current!).position === 'fixed') panel.current!.focus();
   }, []);
   function close() {
+    // The tree can take the focus only once the panel has gone.
+    addEventListener('hashchange', () => setTimeout(focusTree), { once: true });
     go(runLink(id));
-    document.querySelector<HTMLElement>('[role=tree]')?.focus();
   }
   return (
     <aside
