@@ -18,7 +18,7 @@ export function relative(time: number, now: number) {
 
 /** Many steps take less than the tenth of a second that `duration` can show. */
 export const elapsed = (milliseconds: number) =>
-  milliseconds < 100 ? `${Math.max(0, Math.round(milliseconds))}ms` : duration(milliseconds);
+  milliseconds < 1000 ? `${Math.max(0, Math.round(milliseconds))}ms` : duration(milliseconds);
 
 export function bytes(size: number) {
   if (size < 1000) return `${size} B`;

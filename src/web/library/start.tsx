@@ -81,7 +81,13 @@ export function StartForm({ entry }: { entry: Entry }) {
   const prompt = (
     <label class="field">
       <span>{name.startsWith('/') ? 'Arguments' : 'Prompt'}</span>
-      <textarea name="prompt" class="roomy" rows={3} placeholder={argumentHint ?? 'What should it do?'} />
+      <textarea
+        name="prompt"
+        required={name === 'main'}
+        class="roomy"
+        rows={3}
+        placeholder={argumentHint ?? 'What should it do?'}
+      />
     </label>
   );
   const promptMatters = !steps || !hasFields;
