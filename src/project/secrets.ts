@@ -9,6 +9,17 @@ const LOCAL_ONLY = ['EDAHA_ALLOW_HOSTS', 'EDAHA_REHEARSAL'];
 /** The local server's binding for fetches, which a deployment must lack. */
 const LOCAL_BINDING = 'WEB';
 
+/** Who may start runs from chat, and of what. */
+const ADMISSION_LIST = /^((SLACK|DISCORD|LINE|TELEGRAM|WEBHOOK)_ALLOW|EDAHA_CHAT_AGENTS)$/;
+/** Cloudflare may refuse an empty secret. */
+const EMPTY_LIST = ',';
+
+/** An empty setting is otherwise not sent, which would leave the people on a deployment's old list admitted. */
+export const emptiedLists = (file: NodeJS.Dict<string>, present: string[]): Record<string, string> =>
+  Object.fromEntries(
+    present.flatMap((name) => (ADMISSION_LIST.test(name) && file[name] === '' ? [[name, EMPTY_LIST]] : [])),
+  );
+
 function isPrivateAddress(value: string): boolean {
   const url = URL.parse(value.replace(/^(?:\w+:\/\/|(?=localhost\b|127\.0\.0\.1\b))/, 'http://'));
   return Boolean(url?.hostname && !isPublicUrl(url));

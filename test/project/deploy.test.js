@@ -66,6 +66,14 @@ test('a first deploy makes the bucket, the queue and a token, and a second keeps
   expect([account.buckets.length, account.queues.length, account.queues[0].consumers.length]).toEqual([1, 1, 1]);
 });
 
+test('a list of admitted people that is emptied is emptied in the deployment, and a key is not', async () => {
+  const user = await withAccount({ '.dev.vars': `ANTHROPIC_API_KEY=${KEY}\nSLACK_ALLOW=U1` });
+  await user.edaha('deploy');
+  user.write({ '.dev.vars': 'ANTHROPIC_API_KEY=\nSLACK_ALLOW=' });
+  await user.edaha('deploy');
+  expect(user.account.worker.secrets).toMatchObject({ ANTHROPIC_API_KEY: KEY, SLACK_ALLOW: ',' });
+});
+
 test('a deploy that is interrupted leaves no secret behind, and keeps its token for the next', async () => {
   const user = await withAccount({ '.dev.vars': '' });
   user.env.ANTHROPIC_API_KEY = KEY;

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { Fault } from '../../errors.ts';
 import { readConfig } from '../../project/config.ts';
-import { chooseSecrets } from '../../project/secrets.ts';
+import { chooseSecrets, emptiedLists } from '../../project/secrets.ts';
 import { stage, STAGE } from '../../project/stage.ts';
 import { firstToken } from '../../project/token.ts';
 import { deployedSecrets, dryRun, upload } from '../../project/wrangler.ts';
@@ -15,12 +15,13 @@ const UPLOAD_FILE = join(STAGE, 'upload.multipart');
 
 const listed = (names: string[]) => names.join(', ') || 'none';
 
-async function deploy(name: string, config: string, secrets: Record<string, string>, token: string | undefined) {
+async function deploy(name: string, config: string, chosen: Record<string, string>, token: string | undefined) {
   const present = await deployedSecrets(config);
   if (present && !present.includes('EDAHA_TOKEN')) {
     const remedy = 'Choose another name or, to replace it, give it a token with `wrangler secret put EDAHA_TOKEN`.';
     throw new Fault(`The account has a Worker named ${name} that edaha did not deploy. ${remedy}`, 'conflict');
   }
+  const secrets = { ...emptiedLists(readSecretsFile(), present ?? []), ...chosen };
   if (!secrets.ANTHROPIC_API_KEY && !present?.includes('ANTHROPIC_API_KEY'))
     throw new Fault(`ANTHROPIC_API_KEY is not set. Set it, in the environment or in ${SECRETS_FILE}.`);
 
