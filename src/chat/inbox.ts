@@ -1,5 +1,4 @@
 import { DurableObject } from 'cloudflare:workers';
-import pLimit from 'p-limit';
 import type { Env } from '../env.ts';
 import { Fault, type FaultCode, isFault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
@@ -48,7 +47,7 @@ export const inboxOf = (env: Env) => env.INBOX.getByName('chat');
 
 /** What people have said, each thing once; the hourly cap; and which run each thread and person is talking to. */
 export class Inbox extends DurableObject<Env> {
-  readonly #inTurn = pLimit(1);
+  readonly #working = new Map<string, Promise<void>>();
 
   get #sql(): SqlStorage {
     migrate(this.ctx.storage, MIGRATIONS);
@@ -69,9 +68,9 @@ export class Inbox extends DurableObject<Env> {
     await wakeBy(this.ctx.storage);
   }
 
-  /** Null while an outage holds it up. */
+  /** For a caller that waits for each outcome, and so needs no queue to keep its order. Null during an outage. */
   async outcomeOf(said: Incoming): Promise<Outcome | null> {
-    await this.#workThrough();
+    await this.#workOn(keyOf(said));
     const [row] = this.#sql.exec<{ outcome: string | null }>('SELECT outcome FROM events WHERE key = ?', keyOf(said));
     const outcome = JSON.parse(row?.outcome ?? 'null') as Outcome | null;
     // A program that is told to try later does so under the same id.
@@ -87,29 +86,32 @@ export class Inbox extends DurableObject<Env> {
     this.#sql.exec('DELETE FROM places WHERE run = ?', run);
   }
 
-  override alarm(): Promise<void> {
-    return this.#workThrough();
+  /** In order, as what a person says may follow from what they said before. */
+  override async alarm(): Promise<void> {
+    const rows = this.#sql.exec<{ key: string }>('SELECT key FROM events WHERE work IS NOT NULL ORDER BY at, rowid');
+    for (const { key } of rows.toArray()) await this.#workOn(key);
   }
 
-  #workThrough(): Promise<void> {
-    return this.#inTurn(async () => {
-      const rows = this.#sql.exec<{ work: string }>(
-        'SELECT work FROM events WHERE work IS NOT NULL ORDER BY at, rowid',
-      );
-      for (const work of rows.toArray().map((row) => JSON.parse(row.work) as Work)) {
-        if (this.#isStray(work.said) && Date.now() - work.at < OVERTAKES_BY_MS) {
-          await wakeBy(this.ctx.storage, Date.now() + LOOK_AGAIN_MS);
-          continue;
-        }
-        try {
-          const outcome = JSON.stringify(await this.#handle(work));
-          this.#sql.exec('UPDATE events SET work = NULL, outcome = ? WHERE key = ?', outcome, work.key);
-        } catch (error) {
-          console.error(error);
-          await wakeBy(this.ctx.storage, Date.now() + RETRY_MS);
-        }
-      }
-    });
+  #workOn(key: string): Promise<void> {
+    const working = this.#working.get(key) ?? this.#attempt(key).finally(() => this.#working.delete(key));
+    this.#working.set(key, working);
+    return working;
+  }
+
+  async #attempt(key: string): Promise<void> {
+    const [row] = this.#sql.exec<{ work: string }>('SELECT work FROM events WHERE key = ? AND work IS NOT NULL', key);
+    if (!row) return;
+    const work = JSON.parse(row.work) as Work;
+    if (this.#isStray(work.said) && Date.now() - work.at < OVERTAKES_BY_MS) {
+      return wakeBy(this.ctx.storage, Date.now() + LOOK_AGAIN_MS);
+    }
+    try {
+      const outcome = JSON.stringify(await this.#handle(work));
+      this.#sql.exec('UPDATE events SET work = NULL, outcome = ? WHERE key = ?', outcome, key);
+    } catch (error) {
+      console.error(error);
+      await wakeBy(this.ctx.storage, Date.now() + RETRY_MS);
+    }
   }
 
   async #handle(work: Work): Promise<Outcome> {

@@ -50,20 +50,22 @@ function settler(env: Env, run: string): (settlement: Settlement) => Promise<voi
   };
 }
 
-/** Stops the steps that the run no longer wants, and all of them if it cannot be reached for as long as a claim lasts. */
+/** Stops the steps that the run no longer wants, and all of them once it has failed to answer for a claim's length. */
 function heartbeat(env: Env, run: string, running: Map<Job, () => void>) {
-  let heardAt = Date.now();
+  let failures = 0;
   const beat = async () => {
     const jobs = [...running.keys()];
     const claims = jobs.map(({ node, claim }) => ({ node, claim }));
     const unwanted = await runNamed(env, run).renew(claims);
-    heardAt = Date.now();
+    failures = 0;
     for (const job of jobs) if (unwanted.includes(job.node)) running.get(job)?.();
   };
-  return setInterval(() => {
-    if (Date.now() - heardAt > CLAIM_MS) for (const stop of running.values()) stop();
-    beat().catch((error: unknown) => console.error(`A heartbeat failed: ${messageOf(error)}`));
-  }, HEARTBEAT_MS);
+  // An answer that is only slow stops nothing: the replies in flight are paid for, and may still be wanted.
+  const fail = (error: unknown) => {
+    console.error(`A heartbeat failed: ${messageOf(error)}`);
+    if (++failures >= CLAIM_MS / HEARTBEAT_MS) for (const stop of running.values()) stop();
+  };
+  return setInterval(() => void beat().catch(fail), HEARTBEAT_MS);
 }
 
 /** A step that throws is left alone: its claim runs out, and the run counts it as lost. */

@@ -5,7 +5,8 @@ import type { Env } from '../env.ts';
 import { Fault, messageOf } from '../errors.ts';
 import { advance, overdue, tick } from '../tree/advance.ts';
 import { markPublished } from '../tree/control.ts';
-import { type Start, startTree } from '../tree/open.ts';
+import { HEARTBEAT_MS } from '../tree/limits.ts';
+import { giveGrace, type Start, startTree } from '../tree/open.ts';
 import { pause } from '../tree/setbacks.ts';
 import type { Tree } from '../tree/state.ts';
 import { listRun } from './catalog.ts';
@@ -86,9 +87,13 @@ export class Keeper {
 
   onAlarm(): void {
     const goesOn = this.exists && this.tree.run.endedAt === null;
+    const isLate = Date.now() - this.#alarmAt > HEARTBEAT_MS;
     this.#alarmAt = Infinity;
     if (!goesOn) return;
-    this.apply(tick);
+    this.apply((tree, now) => {
+      if (isLate) giveGrace(tree, now);
+      tick(tree, now);
+    });
     this.#send(overdue(this.tree, Date.now()));
     this.announce();
   }

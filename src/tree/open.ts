@@ -14,6 +14,12 @@ export interface Start extends Pick<RunState, 'id' | 'prompt' | 'fingerprint' | 
 /** Heartbeats are not stored, so a step that was running gets this long to show that it still is. */
 const GRACE_MS = 3 * HEARTBEAT_MS;
 
+/** For a run that was held up, and whose heartbeats will have been too. To lose their steps would add to the load. */
+export function giveGrace(tree: Tree, now: number): void {
+  if (tree.run.ending) return;
+  for (const [node, until] of tree.claims) tree.claims.set(node, Math.max(until, now + GRACE_MS));
+}
+
 /** Rebuilds a tree from what was stored. Whatever was queued is sent again. */
 export function openTree(run: RunState, nodes: Iterable<Node>, now: number): Tree {
   const tree: Tree = {
