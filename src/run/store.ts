@@ -1,7 +1,7 @@
 import type { Packed } from '../tree/messages.ts';
 import { openTree } from '../tree/open.ts';
 import { FRAMES, type Node, type RunState, takeUnsaved, type Tree } from '../tree/state.ts';
-import { FILE_TABLES, FileTable, UNSEEN_COLUMN } from '../workspace/table.ts';
+import { FILE_TABLES, FileTable } from '../workspace/table.ts';
 import { formatOf, migrate, type Migrations } from './migrations.ts';
 import { firstPage } from './packing.ts';
 
@@ -11,9 +11,8 @@ const MIGRATIONS: Migrations = [
       CREATE TABLE run (id INTEGER PRIMARY KEY, state TEXT NOT NULL);
       CREATE TABLE nodes (position INTEGER PRIMARY KEY, state TEXT NOT NULL);
       CREATE TABLE journal (node TEXT, key TEXT, data TEXT NOT NULL, PRIMARY KEY (node, key)) WITHOUT ROWID;
+      ${FILE_TABLES}
     `),
-  (sql) => sql.exec(FILE_TABLES),
-  (sql) => sql.exec(UNSEEN_COLUMN),
 ];
 
 export type Row = { key: string; data: Packed };

@@ -8,10 +8,8 @@ export const FILE_TABLES = `
   CREATE TABLE workspace (version INTEGER NOT NULL, files INTEGER NOT NULL, written INTEGER NOT NULL);
   INSERT INTO workspace VALUES (0, 0, 0);
   CREATE TABLE files (path TEXT PRIMARY KEY, size INTEGER NOT NULL, version INTEGER NOT NULL, replaced INTEGER NOT NULL) WITHOUT ROWID;
-  CREATE TABLE parts (path TEXT, position INTEGER, author TEXT NOT NULL, size INTEGER NOT NULL, blob TEXT, start INTEGER, bytes BLOB, PRIMARY KEY (path, position));
+  CREATE TABLE parts (path TEXT, position INTEGER, author TEXT NOT NULL, size INTEGER NOT NULL, blob TEXT, start INTEGER, bytes BLOB, unseen TEXT NOT NULL DEFAULT '[]', PRIMARY KEY (path, position));
 `;
-
-export const UNSEEN_COLUMN = `ALTER TABLE parts ADD COLUMN unseen TEXT NOT NULL DEFAULT '[]'`;
 
 type FileRow = { size: number; version: number; replaced: number };
 type PartRow = { author: string; unseen: string; size: number; blob: string | null; start: number; bytes: ArrayBuffer };

@@ -66,15 +66,18 @@ test(
   },
 );
 
-test.skipIf(process.platform !== 'linux')('a server that stands still for longer than a claim lasts repeats no call', async () => {
-  const gate = Promise.withResolvers();
-  edaha.script({ leaf: (request) => gate.promise.then(() => echo(request)) });
-  const id = await edaha.start('fan', { input: numbers(8) });
-  await vi.waitUntil(() => edaha.model.requests.length === 8, { timeout: 20_000 });
-  const workerd = Number(execFileSync('pgrep', ['-P', `${process.pid}`, '-x', 'workerd']));
-  process.kill(workerd, 'SIGSTOP');
-  await sleep(11_000).finally(() => process.kill(workerd, 'SIGCONT'));
-  await sleep(1000);
-  gate.resolve();
-  expect(await edaha.wait(id)).toMatchObject({ run: { status: 'done', usage: { calls: 8 } }, report: reportOf(8) });
-});
+test.skipIf(process.platform !== 'linux')(
+  'a server that stands still for longer than a claim lasts repeats no call',
+  async () => {
+    const gate = Promise.withResolvers();
+    edaha.script({ leaf: (request) => gate.promise.then(() => echo(request)) });
+    const id = await edaha.start('fan', { input: numbers(8) });
+    await vi.waitUntil(() => edaha.model.requests.length === 8, { timeout: 20_000 });
+    const workerd = Number(execFileSync('pgrep', ['-P', `${process.pid}`, '-x', 'workerd']));
+    process.kill(workerd, 'SIGSTOP');
+    await sleep(11_000).finally(() => process.kill(workerd, 'SIGCONT'));
+    await sleep(1000);
+    gate.resolve();
+    expect(await edaha.wait(id)).toMatchObject({ run: { status: 'done', usage: { calls: 8 } }, report: reportOf(8) });
+  },
+);
