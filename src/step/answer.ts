@@ -4,14 +4,14 @@ import { isObject, type Json } from '../json.ts';
 import type { Outcome } from '../tree/messages.ts';
 import type { Receipt } from '../tree/views.ts';
 import { outputProblems, withDefaults } from '../values/fields.ts';
-import { linksIn, markUnverified, unseenLinks } from '../values/links.ts';
+import { citedLinks, markUnverified } from '../values/links.ts';
 import { headOf } from '../values/preview.ts';
 import { unseenInFiles } from '../workspace/links.ts';
 import { pathOf } from '../workspace/paths.ts';
 import { listFiles } from '../workspace/read.ts';
 import type { StepContext } from './context.ts';
 import { openGaps } from './gaps.ts';
-import { seenLinks } from './seen.ts';
+import { unseenBy } from './seen.ts';
 import { sightingsOf } from './sightings.ts';
 
 /** How a step ends, with anything that it has to add to the node's receipt. */
@@ -44,8 +44,7 @@ async function unproduced({ env, job, frame }: StepContext): Promise<string[]> {
 export async function judge(step: StepContext, answer: Json, ownWords: boolean): Promise<Verdict> {
   const { output } = step.frame.agent;
   const faults = [...(output ? outputProblems(output, answer) : []), ...(await unproduced(step))];
-  const cites = ownWords && linksIn(answer).length > 0;
-  const unseen = cites ? unseenLinks(answer, await seenLinks(step)) : [];
+  const unseen = ownWords ? await unseenBy(step, citedLinks(answer)) : [];
   const files = await unseenInFiles(step);
   const promised = new Set(step.frame.agent.produces.map(pathOf));
   const doubts = [

@@ -5,7 +5,7 @@ import { parseAnswer } from '../values/fields.ts';
 import { conclude, type Conclusion, judge, problemsOf } from './answer.ts';
 import { keepAnswer, recallTurn } from './cache.ts';
 import { type Call, isBackground, numbered } from './call.ts';
-import { runCalls } from './calls.ts';
+import { callRunner, plannerOf } from './calls.ts';
 import type { StepContext } from './context.ts';
 import type { Turn } from './entries.ts';
 import { converses, handedAnswer, speak } from './handoff.ts';
@@ -17,7 +17,7 @@ import { type Ask, finalText, takeTurn } from './turn.ts';
 
 export type ModelCall = Call & { useId: string };
 
-export const callsIn = (turns: Turn[]): ModelCall[][] =>
+export const callsIn = (turns: readonly Turn[]): ModelCall[][] =>
   numbered(
     turns.map(({ reply }) =>
       reply
@@ -53,7 +53,8 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const last = turns.at(-1);
   if (!last) return { ask: [textBlock(openingMessage(step.frame.agent, step.task))], heard: 0 };
   const calls = callsIn(turns);
-  const { foreground, all } = await runCalls(step, calls);
+  const runner = callRunner(step);
+  const foreground = await runner.run(plannerOf(step).plan(calls));
   if (foreground) return { kind: 'wait', wait: foreground };
 
   const told = new Set(turns.flatMap(({ delivered = [] }) => delivered));
@@ -61,7 +62,8 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
     .flat()
     .filter((call) => isBackground(call) && !told.has(call.id) && journal.get(`result:${call.id}`));
   const answered = await answerOf(step, last, calls.at(-1)!);
-  if (answered && all) return { kind: 'wait', wait: all };
+  const all = answered && (await runner.waitForAll());
+  if (all) return { kind: 'wait', wait: all };
   const speech = answered && !calls.at(-1)!.length && !news.length && finalText(last.reply).trim();
   const listening = speech && converses(step.frame.agent, job.node === ROOT) && (await speak(step, speech, last.heard));
   if (listening) return listening;

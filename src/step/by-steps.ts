@@ -5,18 +5,18 @@ import type { StepCall } from '../library/definition.ts';
 import { namesIn, renderReport } from '../values/template.ts';
 import { conclude, type Conclusion, judge } from './answer.ts';
 import { type Call, numbered } from './call.ts';
-import { planOf, runCalls, scopeOf } from './calls.ts';
+import { callRunner, plannerOf, scopeOf } from './calls.ts';
 import type { StepContext } from './context.ts';
 import { rewind } from './rewind.ts';
 import { valuesOf } from './stored.ts';
 
 const finish = async (step: StepContext, answer: Json) => conclude(step, answer, await judge(step, answer, false));
 
-async function renderBody(step: StepContext, turns: Call[][]): Promise<Conclusion> {
+async function renderBody(step: StepContext, named: Map<string, Call>): Promise<Conclusion> {
   const { body } = step.frame.agent;
   try {
     const used = new Set(namesIn(body));
-    const uses = new Map([...planOf(step, turns).named].filter(([name]) => used.has(name)));
+    const uses = new Map([...named].filter(([name]) => used.has(name)));
     return await finish(step, renderReport(body, await scopeOf(step, uses)));
   } catch (error) {
     if (!isFault(error)) throw error;
@@ -29,15 +29,17 @@ export async function driveBySteps(step: StepContext, steps: StepCall[][]): Prom
   const turns = numbered(steps);
   const resultOf = ({ id }: Call) => journal.get(`result:${id}`);
   if (step.job.rewind) rewind(step, turns);
-  for (const [turn, calls] of turns.entries()) {
-    const soFar = turns.slice(0, turn + 1);
-    const { foreground, all } = await runCalls(step, soFar);
-    const wait = turn === turns.length - 1 ? all : foreground;
+  const planner = plannerOf(step);
+  const runner = callRunner(step);
+  for (const calls of turns) {
+    const foreground = await runner.run(planner.pendingIn(calls, true));
+    const wait = calls === turns.at(-1) ? await runner.waitForAll() : foreground;
     if (wait) return { kind: 'wait', wait };
-    const failed = soFar.flat().find((call) => !call.optional && resultOf(call)?.error !== undefined);
+    const failed = calls.find((call) => !call.optional && resultOf(call)?.error !== undefined);
     if (failed) return { kind: 'failed', error: resultOf(failed)!.error! };
     const returned = calls.find((call) => call.tool === 'Return' && !resultOf(call)?.skipped && !resultOf(call)?.error);
     if (returned) return finish(step, (await valuesOf(step, [returned.id]))[0] ?? null);
+    planner.pass(calls);
   }
-  return renderBody(step, turns);
+  return renderBody(step, planner.named);
 }

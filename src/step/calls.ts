@@ -10,14 +10,14 @@ import type { StepContext } from './context.ts';
 import type { Result } from './entries.ts';
 import { openGaps } from './gaps.ts';
 import { runGuarded } from './guards.ts';
-import { plan, type Plan, type Planned } from './order.ts';
+import { type Planned, Planner } from './order.ts';
 import { storeResult, valuesOf } from './stored.ts';
 
 const LONGEST_ERROR = 2000;
 
 /** `afresh` plans as if no call had a result. */
-export function planOf(step: StepContext, turns: Call[][], afresh = false): Plan {
-  return plan(turns, {
+export function plannerOf(step: StepContext, afresh = false): Planner {
+  return new Planner({
     byModel: !step.frame.agent.steps,
     toolOf: (call) => toolFor(step, call.tool),
     resultOf: (call) => (afresh ? undefined : step.journal.get(`result:${call.id}`)),
@@ -62,11 +62,11 @@ async function attempt(step: StepContext, { call, uses, after }: Planned): Promi
 }
 
 /** Says whether the call now has a result. */
-async function settleCall(step: StepContext, planned: Planned, gapKeys: Set<string>): Promise<boolean> {
+async function settleCall(step: StepContext, planned: Planned, gaps: ReadonlyMap<string, unknown>): Promise<boolean> {
   const { id, tool, name } = planned.call;
   try {
     const result: Result = { tool, name, ...(await attempt(step, planned)) };
-    const mends = result.mends?.filter((key) => gapKeys.has(key));
+    const mends = result.mends?.filter((key) => gaps.has(key));
     storeResult(step, id, { ...result, mends: mends?.length ? mends : undefined });
   } catch (error) {
     if (error === PARKED) return false;
@@ -76,35 +76,39 @@ async function settleCall(step: StepContext, planned: Planned, gapKeys: Set<stri
   return true;
 }
 
-export interface Waits {
-  /** For the calls that the node cannot go on without. */
-  foreground?: Wait | undefined;
-  /** For those too that it started in the background. */
-  all?: Wait | undefined;
-}
-
-export async function runCalls(step: StepContext, turns: Call[][]): Promise<Waits> {
-  const { pending } = planOf(step, turns);
-  if (!pending.length) return {};
-  const gapKeys = new Set(openGaps(step.journal).keys());
+/** Runs a step's calls, each once. A call that parks stays parked until the next step. */
+export function callRunner(step: StepContext) {
   /** For each call, the parked calls that keep it from a result. */
   const blockers = new Map<Call, Promise<string[]>>();
   const eager = new Set<string>();
-  const run = async (planned: Planned): Promise<string[]> => {
-    const parked = [
-      ...new Set((await Promise.all(planned.after.map(async (call) => blockers.get(call) ?? []))).flat()),
-    ];
-    if (!parked.length) return (await settleCall(step, planned, gapKeys)) ? [] : [planned.call.id];
-    if (planned.call.tool !== 'Return') for (const id of parked) eager.add(id);
-    return parked;
-  };
-  for (const planned of pending) blockers.set(planned.call, run(planned));
-  // An error must not end the step while other calls can still record what they did.
-  await Promise.allSettled(blockers.values());
+  const parkedFor = async (calls: Call[]) => [
+    ...new Set((await Promise.all(calls.map(async (call) => blockers.get(call) ?? []))).flat()),
+  ];
   const waitFor = async (calls: Call[]): Promise<Wait | undefined> => {
-    const parked = new Set((await Promise.all(calls.map(async (call) => blockers.get(call) ?? []))).flat());
-    return parked.size ? { calls: [...parked], eager: [...eager] } : undefined;
+    const parked = await parkedFor(calls);
+    return parked.length ? { calls: parked, eager: [...eager] } : undefined;
   };
-  const calls = [...blockers.keys()];
-  return { foreground: await waitFor(calls.filter((call) => !isBackground(call))), all: await waitFor(calls) };
+
+  return {
+    /** Gives the wait for those calls that the node cannot go on without. */
+    async run(pending: Planned[]): Promise<Wait | undefined> {
+      if (!pending.length) return undefined;
+      const gaps = openGaps(step.journal);
+      const run = async (planned: Planned): Promise<string[]> => {
+        const parked = await parkedFor(planned.after);
+        if (!parked.length) return (await settleCall(step, planned, gaps)) ? [] : [planned.call.id];
+        if (planned.call.tool !== 'Return') for (const id of parked) eager.add(id);
+        return parked;
+      };
+      for (const planned of pending) blockers.set(planned.call, run(planned));
+      const calls = pending.map(({ call }) => call);
+      const running = calls.map((call) => blockers.get(call)!);
+      // An error must not end the step while other calls can still record what they did.
+      await Promise.allSettled(running);
+      await Promise.all(running);
+      return waitFor(calls.filter((call) => !isBackground(call)));
+    },
+    /** The wait for those too that it started in the background. */
+    waitForAll: () => waitFor([...blockers.keys()]),
+  };
 }

@@ -14,13 +14,6 @@ export interface Planned {
   after: Call[];
 }
 
-export interface Plan {
-  /** The calls that have no result yet, each after those that it waits for. */
-  pending: Planned[];
-  /** What each name means once all calls are made. */
-  named: Map<string, Call>;
-}
-
 interface Planning {
   byModel: boolean;
   toolOf: (call: Call) => Tool | undefined;
@@ -45,34 +38,66 @@ function namesUsed({ args, when }: Call, tool: Tool | undefined, byModel: boolea
   }
 }
 
-export function plan(turns: Call[][], { byModel, toolOf, resultOf }: Planning): Plan {
-  const named = new Map<string, Call>();
-  const pending: Planned[] = [];
-  const background: Call[] = [];
-  for (const calls of turns) {
-    const isLatest = calls === turns.at(-1);
+const returnsLast = (calls: Call[]) =>
+  calls.toSorted((a, b) => Number(a.tool === 'Return') - Number(b.tool === 'Return'));
+
+/** Plans a node's turns in their order, each once. */
+export class Planner {
+  /** What each name means after the turns that have been passed. */
+  readonly named = new Map<string, Call>();
+  readonly #background: Call[] = [];
+  readonly #planning: Planning;
+
+  constructor(planning: Planning) {
+    this.#planning = planning;
+  }
+
+  /** The next turn's calls that have no result yet, each after those that it waits for. */
+  pendingIn(calls: Call[], isLatest: boolean): Planned[] {
+    const { byModel, toolOf, resultOf } = this.#planning;
+    if (calls.every(resultOf)) return [];
+    const namedHere = new Map<string, Call>();
+    const meaningOf = (name: string) => namedHere.get(name) ?? this.named.get(name);
     const others = calls.filter(({ tool }) => tool !== 'Return');
+    const pending: Planned[] = [];
     let lastOrdered: Call[] = [];
-    for (const call of [...others, ...calls.filter(({ tool }) => tool === 'Return')]) {
+    for (const call of returnsLast(calls)) {
       const tool = toolOf(call);
-      const result = resultOf(call);
-      if (!result) {
-        const names = namesUsed(call, tool, byModel).filter((name) => named.has(name));
-        const uses = new Map(names.map((name) => [name, named.get(name)!]));
+      if (!resultOf(call)) {
+        const names = namesUsed(call, tool, byModel).filter(meaningOf);
+        const uses = new Map(names.map((name) => [name, meaningOf(name)!]));
         // A child may read the files that the reply wrote before starting it.
         const inOrder = tool?.ordered || call.tool === 'Agent' || call.tool === 'Skill' ? lastOrdered : [];
-        pending.push({
-          call,
-          uses,
-          after: [...uses.values(), ...(call.tool === 'Return' ? [...background, ...others] : inOrder)],
-        });
+        const before = call.tool === 'Return' ? [...this.#background, ...others] : inOrder;
+        pending.push({ call, uses, after: [...uses.values(), ...before] });
       }
       if (tool?.ordered) lastOrdered = [call];
-      if (isBackground(call) && !result) background.push(call);
-      // A call that gave nothing leaves its name to an earlier result, once that has been seen or was allowed for.
-      const gaveNothing = result?.skipped || (result?.error !== undefined && (call.optional || !isLatest));
-      if (!gaveNothing || (!byModel && !named.has(call.name))) named.set(call.name, call);
+      if (this.#takesName(call, meaningOf(call.name), isLatest)) namedHere.set(call.name, call);
+    }
+    return pending;
+  }
+
+  /** Goes past a turn, with the results that it has by now. */
+  pass(calls: Call[]): void {
+    for (const call of returnsLast(calls)) {
+      if (isBackground(call) && !this.#planning.resultOf(call)) this.#background.push(call);
+      if (this.#takesName(call, this.named.get(call.name), false)) this.named.set(call.name, call);
     }
   }
-  return { pending, named };
+
+  /** The calls of all these turns that have no result yet. */
+  plan(turns: Call[][]): Planned[] {
+    return turns.flatMap((calls) => {
+      const pending = this.pendingIn(calls, calls === turns.at(-1));
+      this.pass(calls);
+      return pending;
+    });
+  }
+
+  /** A call that gave nothing leaves its name to an earlier result, once that has been seen or was allowed for. */
+  #takesName(call: Call, holder: Call | undefined, isLatest: boolean): boolean {
+    const result = this.#planning.resultOf(call);
+    const gaveNothing = result?.skipped || (result?.error !== undefined && (call.optional || !isLatest));
+    return !gaveNothing || (!this.#planning.byModel && !holder);
+  }
 }

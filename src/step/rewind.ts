@@ -1,6 +1,6 @@
 import type { StepCall } from '../library/definition.ts';
 import type { Call } from './call.ts';
-import { planOf } from './calls.ts';
+import { plannerOf } from './calls.ts';
 import type { StepContext } from './context.ts';
 import { openGaps } from './gaps.ts';
 import { type Journal, readsFiles, turnOf } from './journal.ts';
@@ -36,7 +36,7 @@ export function rewind(step: StepContext, turns: Call[][]): void {
   for (const call of journal.ids('result')) if (redone.has(call) || turnOf(call) > turn) forgetResult(journal, call);
   for (const later of journal.ids('turn').map(Number)) if (later > turn) journal.forget(`turn:${later}`);
 
-  for (const { call, after } of planOf(step, turns.slice(0, turn + 1), true).pending) {
+  for (const { call, after } of plannerOf(step, true).plan(turns.slice(0, turn + 1))) {
     if (turnOf(call.id) !== turn || !after.some(({ id }) => redone.has(id))) continue;
     redone.add(call.id);
     forgetResult(journal, call.id);

@@ -29,7 +29,7 @@ function priceFor({ models, job, frame }: StepContext): Price {
 
 function requestFor(
   frame: Frame,
-  turns: Turn[],
+  turns: readonly Turn[],
   ask: Turn['ask'],
 ): Omit<Anthropic.MessageStreamParams, 'model' | 'max_tokens'> {
   const { agent, system, tools, format } = frame;

@@ -22,10 +22,19 @@ export function gapKeyOf({ step, id }: CallContext, attempt: Attempt): string {
   return namesakes?.length === 1 ? `${key}+${labelKeyOf(attempt)}` : key;
 }
 
-const keysAtStart = new WeakMap<StepContext, string[]>();
+/** The gaps that were open when a step first asked, by the task or label that repeats them. */
+const gapsAtStart = new WeakMap<StepContext, Map<string | undefined, { key: string }[]>>();
 
 export function gapsMendedBy({ step }: CallContext, succeeded: Attempt[]): string[] {
-  if (!keysAtStart.has(step)) keysAtStart.set(step, [...openGaps(step.journal).keys()]);
+  if (!gapsAtStart.has(step)) {
+    const keys = openGaps(step.journal).keys();
+    const parts = keys.flatMap((key) => key.split('+').map((part) => ({ key, part })));
+    gapsAtStart.set(
+      step,
+      Map.groupBy(parts, ({ part }) => part),
+    );
+  }
   const repeated = new Set(succeeded.flatMap((attempt) => [attempt.key, labelKeyOf(attempt)]));
-  return keysAtStart.get(step)!.filter((key) => key.split('+').some((part) => repeated.has(part)));
+  const mended = [...repeated].flatMap((part) => gapsAtStart.get(step)!.get(part) ?? []);
+  return [...new Set(mended.map(({ key }) => key))];
 }

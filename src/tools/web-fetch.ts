@@ -7,8 +7,7 @@ import type { Json } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
 import type { StepContext } from '../step/context.ts';
-import { seenLinks } from '../step/seen.ts';
-import { linksIn } from '../values/links.ts';
+import { unseenVerbatimBy } from '../step/seen.ts';
 import { headOf } from '../values/preview.ts';
 import { renderUrl } from '../values/template.ts';
 import { webFor } from './confined.ts';
@@ -79,9 +78,7 @@ async function fetchAll(step: StepContext, urls: string[], expect: Args['expect'
 
 /** Fetched text can tell an agent to put secrets in a URL. One that never asked for the tool cannot obey. */
 async function requireSeen(step: StepContext, urls: string[]): Promise<void> {
-  // Fetching an unverified link is how it gets verified.
-  const seen = await seenLinks(step, linksIn);
-  const unseen = urls.find((url) => !seen.has(url));
+  const [unseen] = await unseenVerbatimBy(step, urls);
   if (unseen !== undefined)
     throw new Fault(`You may fetch only URLs that your prompt or results hold, verbatim, and ${unseen} is not one.`);
 }

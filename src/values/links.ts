@@ -79,8 +79,8 @@ function keyOf(link: string): string {
 const withoutWords = (link: string) =>
   link.replace(/(?<=[\w-]|^https?:\/\/[^/]+\/)[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}].*/u, '');
 
-/** The links that an answer cites and that are not among those seen. A link in code is no citation. */
-export function unseenLinks(answer: Json, seen: Iterable<string>): string[] {
+/** The links that an answer cites. A link in code is no citation. */
+export function citedLinks(answer: Json): string[] {
   const prose: string[] = [];
   for (const text of stringsIn(answer).filter((text) => /https?:/i.test(text))) {
     mapProse(text, (stretch) => {
@@ -88,18 +88,44 @@ export function unseenLinks(answer: Json, seen: Iterable<string>): string[] {
       return stretch;
     });
   }
-  return notAmong(linksAmong(prose), seen);
+  return linksAmong(prose);
+}
+
+/** Links, each known in all the ways of writing it. */
+export class LinkSet {
+  readonly #verbatim = new Set<string>();
+  /** A key is costly, and most links are looked for just as they were written. */
+  readonly #unkeyed: string[] = [];
+  readonly #whole = new Set<string>();
+  readonly #cut = new Set<string>();
+
+  add(links: Iterable<string>): this {
+    for (const link of links) {
+      if (!this.#verbatim.has(link)) this.#unkeyed.push(link);
+      this.#verbatim.add(link);
+    }
+    return this;
+  }
+
+  hasVerbatim(link: string): boolean {
+    return this.#verbatim.has(link);
+  }
+
+  has(link: string): boolean {
+    if (this.#verbatim.has(link)) return true;
+    for (const known of this.#unkeyed.splice(0)) {
+      this.#whole.add(keyOf(known));
+      if (withoutWords(known) !== known) this.#cut.add(keyOf(withoutWords(known)));
+    }
+    const key = keyOf(link);
+    return this.#whole.has(key) || this.#cut.has(key) || this.#whole.has(keyOf(withoutWords(link)));
+  }
 }
 
 /** Those of `cited` that are no way of writing a seen link. */
 export function notAmong(cited: string[], seen: Iterable<string>): string[] {
-  if (!cited.length) return [];
-  const links = [...seen];
-  const whole = new Set(links.map(keyOf));
-  const cut = new Set(links.filter((link) => withoutWords(link) !== link).map((link) => keyOf(withoutWords(link))));
-  return cited.filter(
-    (link) => !whole.has(keyOf(link)) && !cut.has(keyOf(link)) && !whole.has(keyOf(withoutWords(link))),
-  );
+  const known = new LinkSet().add(seen);
+  return cited.filter((link) => !known.has(link));
 }
 
 const MARK = ' (unverified)';

@@ -1,8 +1,8 @@
 // Which links in files a node may count as seen.
 import type { CallContext } from '../step/call.ts';
 import type { StepContext } from '../step/context.ts';
-import { seenLinks } from '../step/seen.ts';
-import { linksIn, notAmong, unseenLinks, vouchedLinksIn } from '../values/links.ts';
+import { unseenBy } from '../step/seen.ts';
+import { citedLinks, linksIn, notAmong, vouchedLinksIn } from '../values/links.ts';
 import type { Draft } from './change.ts';
 import type { Unseen } from './changes.ts';
 import { type File, readFiles } from './read.ts';
@@ -30,7 +30,7 @@ export async function withUnseen({ step, lenient }: CallContext, draft: Draft): 
   if (!lenient) return draft;
   const cited = draft.changes.map(({ body }) => (body ? linksIn(new TextDecoder().decode(body)) : []));
   if (!cited.some((links) => links.length)) return draft;
-  const all = new Set(notAmong([...new Set(cited.flat())], [...(await seenLinks(step)), ...(draft.known ?? [])]));
+  const all = new Set(await unseenBy(step, notAmong([...new Set(cited.flat())], draft.known ?? [])));
   if (!all.size) return draft;
   const changes = draft.changes.map((change, at) => {
     const links = cited[at]!.filter((link) => all.has(link));
@@ -46,17 +46,17 @@ export async function withUnseen({ step, lenient }: CallContext, draft: Draft): 
 /** The links that a node put in files, which are still there and which it has still not seen. */
 export async function unseenInFiles(step: StepContext): Promise<{ path: string; links: string[] }[]> {
   const paths = [...new Set(step.journal.results.flatMap(({ unseenIn = [] }) => unseenIn))];
-  if (!paths.length) return [];
-  const seen = await seenLinks(step);
   const found = [];
   // One at a time, as each may be large.
   for (const path of paths) {
     const own = (await readFiles(step.env, step.job.run, [path]))
       .flatMap(stretchesOf)
       .filter(({ author }) => author === step.job.node);
-    const links = own.flatMap(({ text, unseen }) =>
-      unseenLinks(text, seen).filter((link) => unseen === 'all' || unseen.includes(link)),
-    );
+    const doubted = own.flatMap(({ text, unseen }) => {
+      const thenUnseen = unseen === 'all' ? undefined : new Set(unseen);
+      return citedLinks(text).filter((link) => thenUnseen?.has(link) ?? true);
+    });
+    const links = await unseenBy(step, doubted);
     if (links.length) found.push({ path, links });
   }
   return found;

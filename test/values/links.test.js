@@ -1,6 +1,6 @@
 import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { canonicalLink, linksIn, markUnverified, unseenLinks } from '../../src/values/links.ts';
+import { canonicalLink, citedLinks, linksIn, markUnverified, notAmong } from '../../src/values/links.ts';
 import { renderReport } from '../../src/values/template.ts';
 import { seeded } from './arbitraries.js';
 
@@ -23,11 +23,11 @@ test.each([
   expect(linksIn(value)).toEqual(links);
 });
 
-test('unseenLinks forgives spelling, and passes over code', () => {
+test('a cited link is seen in any spelling, and one in code is not cited', () => {
   const answer = `${A}/#top ${A}?utm_medium=x ${A}を参照 \`${A}2\` ${A}3\n\n\`\`\`\n${A}4\n\`\`\``;
-  expect(unseenLinks(answer, [A])).toEqual([`${A}3`]);
-  expect(unseenLinks({ link: A }, linksIn(`詳細は${A}をご覧ください`))).toEqual([]);
-  expect(unseenLinks(`${A}/日本 ${A}?id=2`, [`${A}/`, `${A}?id=1`])).toHaveLength(2);
+  expect(notAmong(citedLinks(answer), [A])).toEqual([`${A}3`]);
+  expect(notAmong(citedLinks({ link: A }), linksIn(`詳細は${A}をご覧ください`))).toEqual([]);
+  expect(notAmong(citedLinks(`${A}/日本 ${A}?id=2`), [`${A}/`, `${A}?id=1`])).toHaveLength(2);
 });
 
 test('a link that a report encoded is still the one that was seen', async () => {
@@ -36,8 +36,8 @@ test('a link that a report encoded is still the one that was seen', async () => 
     fc.property(path, (tail) => {
       const link = new URL(`${A}/${tail}`).href;
       const report = renderReport('[x]({{ link }})', { link });
-      expect(unseenLinks(report, linksIn({ link }))).toEqual([]);
-      expect(markUnverified(report, unseenLinks(report, []))).toBe(`${report} (unverified)`);
+      expect(notAmong(citedLinks(report), linksIn({ link }))).toEqual([]);
+      expect(markUnverified(report, notAmong(citedLinks(report), []))).toBe(`${report} (unverified)`);
     }),
     seeded,
   );

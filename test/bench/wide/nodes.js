@@ -58,7 +58,11 @@ export const manySteps = {
   usual: 300,
   unit: 'steps',
   agents: (size) => ({
-    [`steps-${size}`]: { input: NUMBERS, steps: listOf(size, () => ({ Select: { ...FIRST } })), body: `{{ r${size} }}` },
+    [`steps-${size}`]: {
+      input: NUMBERS,
+      steps: listOf(size, () => ({ Select: { ...FIRST } })),
+      body: `{{ r${size} }}`,
+    },
   }),
   async run(size, { time, run }) {
     assert.match((await time('Many steps', 'HTTP', () => run(`steps-${size}`))).report, /1/);
@@ -74,7 +78,10 @@ export const manyCalls = {
     edaha.script({ caller: turns(calls, 'Done'), helper: 'Helped' });
     const { nodeCount } = await time('Many calls in a reply', 'HTTP', () => run('caller', { prompt: 'Go' }));
     assert.equal(nodeCount, size + 1);
-    edaha.script({ caller: turns(calls, calls, 'Done'), helper: inOrder(...calls.map(() => httpError(400)), 'Helped') });
+    edaha.script({
+      caller: turns(calls, calls, 'Done'),
+      helper: inOrder(...calls.map(() => httpError(400)), 'Helped'),
+    });
     await time('Many calls that fail, and are repeated', 'HTTP', () => run('caller', { prompt: 'Go' }));
   },
 };
@@ -90,7 +97,10 @@ export const chainedSteps = {
   }),
   async run(size, { edaha, time, run }) {
     edaha.script({ helper: 'Helped' });
-    assert.equal((await time('Steps that each wait for a child', 'HTTP', () => run(`chain-${size}`))).nodeCount, size + 1);
+    assert.equal(
+      (await time('Steps that each wait for a child', 'HTTP', () => run(`chain-${size}`))).nodeCount,
+      size + 1,
+    );
   },
 };
 
