@@ -2,6 +2,7 @@
 import { Fault } from '../errors.ts';
 import { WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent, Library } from './definition.ts';
+import { domainsOf } from './domains.ts';
 import { without } from './grants.ts';
 import { definitionOf, skillsFor, whyUnknown } from './reach.ts';
 
@@ -16,16 +17,30 @@ export function whyUnfoldable({ name, steps, handoff }: Agent): string | undefin
   return handoff ? `${name} cannot be folded: with handoff it must speak to the person itself.` : undefined;
 }
 
-/** A fold must never loosen what a file restricts. */
+const fetchersOf = (...agents: Agent[]) => agents.filter(({ tools }) => tools.includes('WebFetch'));
+const barredMcp = ({ disallowedTools }: Agent) => disallowedTools.filter((tool) => tool.startsWith('mcp__'));
+const covers = (pattern: string, tool: string) => !without([tool], [pattern]).length;
+
+/** A fold must never loosen what a file restricts, nor take from the caller what it had. */
 export function whyNotInto(caller: Agent, child: Agent): string | undefined {
   const withheld = child.tools.filter((tool) => !without([tool], caller.disallowedTools).length && tool !== 'Agent');
   const clash = child.mcpServers.find((server) =>
     caller.mcpServers.some((own) => own.name === server.name && JSON.stringify(own) !== JSON.stringify(server)),
   );
+  const [confined, open] = [true, false].map((isConfined) =>
+    fetchersOf(caller, child).find((agent) => domainsOf(agent).length > 0 === isConfined),
+  );
+  const lost = barredMcp(child).filter(
+    (barred) =>
+      !caller.disallowedTools.some((own) => covers(own, barred)) &&
+      caller.tools.some((tool) => covers(tool, barred) || covers(barred, tool)),
+  );
   const cause = [
     caller.steps && `${caller.name} is steps, with no model to follow a prompt`,
     caller.permissionMode !== child.permissionMode && 'their permission modes differ',
     withheld.length > 0 && `${caller.name} disallows ${withheld.join(', ')}`,
+    lost.length > 0 && `${child.name} disallows ${lost.join(', ')}, which ${caller.name} may use`,
+    confined && open && `${confined.name} may fetch only from some domains, and ${open.name} from any`,
     clash && `they mean different MCP servers by "${clash.name}"`,
   ].find(Boolean);
   return cause ? `${child.name} stays a sub-agent of ${caller.name}, as ${cause}.` : undefined;
@@ -34,7 +49,7 @@ export function whyNotInto(caller: Agent, child: Agent): string | undefined {
 function merged(caller: Agent, child: Agent): Agent {
   const delegates = child.tools.includes('Agent') && !child.delegatesOnlyAsRoot;
   const gained = delegates ? child.children.filter((name) => name !== caller.name) : [];
-  const fetchers = [caller, child].filter(({ tools }) => tools.includes('WebFetch'));
+  const fetchers = fetchersOf(caller, child);
   const skill = `# Skill: ${child.name}\n\n${child.description}\n\nThere is no ${child.name} agent to start. Wherever you \
 would hand work to it, do that work yourself, as follows, and then go on with your own task.\n\n${child.body}`;
   const ownRules = child.instructions?.startsWith(caller.instructions ?? '')
@@ -46,10 +61,7 @@ would hand work to it, do that work yourself, as follows, and then go on with yo
     tools: union(caller.tools, child.tools),
     children: union(caller.children, gained).filter((name) => name !== child.name),
     toolsByOmission: fetchers.length ? fetchers.every((agent) => agent.toolsByOmission) : caller.toolsByOmission,
-    disallowedTools: union(
-      caller.disallowedTools,
-      child.disallowedTools.filter((tool) => tool.startsWith('mcp__')),
-    ),
+    disallowedTools: union(caller.disallowedTools, barredMcp(child)),
     missingTools: union(caller.missingTools, child.missingTools),
     preloadedSkills: union(caller.preloadedSkills, child.preloadedSkills),
     approve: union(caller.approve, child.approve),

@@ -77,6 +77,27 @@ test.each([
     'a',
     /desk disallows refund/,
   ],
+  [
+    'a confined fetcher into an open one',
+    { desk: 'tools: Agent(a), WebFetch', a: 'tools: WebFetch(domain:example.com)' },
+    'a',
+    /a may fetch only from some domains, and desk from any/,
+  ],
+  [
+    'an open fetcher into a confined one',
+    { desk: 'tools: Agent(a), WebFetch(domain:example.com)', a: 'tools: WebFetch' },
+    'a',
+    /desk may fetch only from some domains, and a from any/,
+  ],
+  [
+    'one that would take an MCP tool from its caller',
+    {
+      desk: 'tools: Agent(a), mcp__crm__*\nmcpServers: [{crm: {type: http, url: "https://example.com/mcp"}}]',
+      a: 'tools: find\ndisallowedTools: mcp__crm__erase',
+    },
+    'a',
+    /a disallows mcp__crm__erase, which desk may use/,
+  ],
 ])('it refuses to fold %s', (_, changes, name, message) => {
   expect(() => folded(load({ ...SHOP, ...changes }), 'desk', [name])).toThrow(message);
 });
