@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
+import { pin } from '../../src/evals/pin/draft.ts';
 import { judgeAgent } from '../../src/evals/pin/judge.ts';
 import { readRecords } from '../../src/evals/records.ts';
 import { loadLibrary } from '../../src/library/load.ts';
@@ -84,6 +85,9 @@ describe('an agent', () => {
       [finish(`{% if north[0].title contains "Harbour" %}!{% endif %}${BOTH}`)],
       /copied "Harbour"/,
     ],
+    ['wrote the length of a list', [finish(`2 articles today: ${BOTH}`)], /wrote 2, the length of "north"/],
+    ['took an item by its place', [finish(`Top: {{ north[1].title }} ${BOTH}`)], /took north\[1\] by its position/],
+    ["wrote today's date", [finish(`Digest of ${new Date().toISOString().slice(0, 10)} ${BOTH}`)], /the date/],
     ['dated its report', [finish(`Digest of 1999-12-31 ${BOTH}`)], /the date 1999-12-31/],
     ['answered in its own words', 'Nothing much happened.', /its own words/],
   ])('stays model-driven when it %s', async (_, second, reason) => {
@@ -124,6 +128,36 @@ describe('an agent', () => {
   });
 });
 
+describe('a draft', () => {
+  const head = (name, fields) => `---\nname: ${name}\ndescription: Lists.\n${fields}\n---\nAs ${name}, list ${NORTH}.`;
+  const agents = {
+    'confined.md': head('confined', 'tools: WebFetch(domain:example.com)'),
+    'counted.md': head('counted', 'tools: WebFetch\ninput: {count: {type: number}}'),
+  };
+  const edaha = useEdaha({ agents, web: { [NORTH]: rss([{ title: HEADLINE }]) } });
+
+  async function outcomeOf(name, input) {
+    const top = call('Select', { from: 'north', limit: 5, as: 'top' });
+    edaha.script({ [name]: turns([fetchBoth[0], top, finish(listOf('top'))]) });
+    const records = await readRecords(createClient(edaha.local()), [
+      (await edaha.run(name, { prompt: 'Go', input })).id,
+    ]);
+    return pin(records, new Map(Object.entries(agents)), loadLibrary)[0].outcome;
+  }
+
+  test('may fetch only where its original could', async () => {
+    const draft = loadLibrary(new Map([['confined.md', (await outcomeOf('confined', {})).text]])).agents.get(
+      'confined',
+    );
+    expect(draft.steps).toBeDefined();
+    expect(draft.tools).toContain('WebFetch(domain:example.com)');
+  });
+
+  test('is refused if it would ignore an input', async () => {
+    expect((await outcomeOf('counted', { count: 5 })).reason).toMatch(/no call names its input "count"/);
+  });
+});
+
 test('`pin` writes a draft that gives the same report on other data, and calls only the leaves', async () => {
   const shout = (as) => call('Agent', { subagent_type: 'leaf', each: `input.${as}`, as });
   const template = ['north', 'south']
@@ -140,7 +174,7 @@ test('`pin` writes a draft that gives the same report on other data, and calls o
   const { code, stdout } = await edaha('pin', id);
   expect(code).toBe(0);
   expect(stdout).toMatch(
-    /pinned +lead.*\nstays +leaf: its answer is its own words[^]*edaha eval .*pinned[^]*edaha compare/,
+    /pinned +lead.*\nstays +leaf: its answer is its own words[^]*edaha eval agents.cases.yaml --agents pinned[^]*edaha compare/,
   );
   expect([read('agents/lead.md'), read('pinned/leaf.md')]).toEqual([lead, LEAF]);
   expect(existsSync(path('pinned/cases.yaml'))).toBe(true);

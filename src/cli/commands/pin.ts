@@ -1,7 +1,8 @@
 import { existsSync } from 'node:fs';
-import { join, relative, resolve } from 'node:path';
+import { basename, join, relative, resolve } from 'node:path';
 import { count } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
+import { casesIn } from '../../evals/cases/find.ts';
 import { pin, type Pinning } from '../../evals/pin/draft.ts';
 import { writeDraft } from '../../evals/pin/write.ts';
 import { readRecords, type RunRecord } from '../../evals/records.ts';
@@ -27,16 +28,20 @@ const describe = ({ agent, calls, outcome }: Pinning) =>
     : `stays   ${agent.name}: ${oneLine(outcome.reason)}`;
 
 function nextSteps([first, ...others]: RunRecord[], team: string, folder: string, out: string): string {
+  const cases = relative('.', casesIn(join(folder, team)));
+  const after = quoted(`after-${basename(out)}`);
   const evaluate = (agents: string, results: string) =>
-    `  edaha eval ${quoted(join(agents, team))} --agents ${quoted(agents)} --out ${results}`;
+    `  edaha eval ${quoted(cases)} --agents ${quoted(agents)} --out ${results}`;
   return [
     `Wrote a draft to ${out}. A pinned agent no longer reads its prompt, unless its steps name it.`,
     first!.run.rehearsal && 'These were rehearsals, so the calls are those of a stand-in and not of a model.',
     !others.length && 'One run cannot show what a model would do with other data: give several, from different days.',
-    'Test the draft before you use it:',
+    existsSync(cases)
+      ? 'Test the draft before you use it:'
+      : `Before you use the draft, write cases in ${cases}, as docs/evals.md shows, and test it:`,
     evaluate(relative('.', folder) || '.', 'before'),
-    evaluate(out, 'after'),
-    '  edaha compare before after',
+    evaluate(out, after),
+    `  edaha compare before ${after}`,
   ]
     .filter(Boolean)
     .join('\n');

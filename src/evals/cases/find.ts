@@ -6,11 +6,15 @@ import type { Case } from './schema.ts';
 
 const NAMES = ['cases.yaml', 'cases.yml'];
 
+/** The folder's cases file, or else the one to write. */
+export const casesIn = (folder: string): string =>
+  NAMES.map((name) => join(folder, name)).find(existsSync) ?? join(folder, NAMES[0]!);
+
 /** `given` is a team, a folder or a file. Without it, the agents folder must have only one cases file. */
 export function findCases(given: string | undefined, agents: string): string {
   if (given && statSync(given, { throwIfNoEntry: false })?.isFile()) return given;
   const folders = given ? [join(agents, given), given] : [agents];
-  const found = folders.flatMap((folder) => NAMES.map((name) => join(folder, name))).find(existsSync);
+  const found = folders.map(casesIn).find(existsSync);
   if (found) return relative('.', found);
 
   const all = globSync('*/cases.{yaml,yml}', { cwd: agents });
@@ -18,7 +22,7 @@ export function findCases(given: string | undefined, agents: string): string {
   const teams = all.map((file) => dirname(file));
   if (!given && teams.length) throw new Fault(`Name a team: ${teams.join(', ')}.`);
   const remedy = teams.length ? suggestion(given!, teams) : 'Write one, as docs/evals.md shows.';
-  throw new Fault(`There is no ${relative('.', join(folders[0]!, NAMES[0]!))}. ${remedy}`, 'not_found');
+  throw new Fault(`There is no ${relative('.', casesIn(folders[0]!))}. ${remedy}`, 'not_found');
 }
 
 /** The cases with any of these ids or tags. */

@@ -1,6 +1,7 @@
 // From judgements to the files of a draft.
 import { stringify } from 'yaml';
 import type { Agent, Library } from '../../library/definition.ts';
+import { domainsOf } from '../../library/domains.ts';
 import { readFrontmatter } from '../../library/frontmatter.ts';
 import { definitionOf } from '../../library/reach.ts';
 import type { RunRecord } from '../records.ts';
@@ -18,9 +19,11 @@ export interface Pinning {
 const FOR_MODELS =
   /^(tools|model|effort|max(Turns|Tokens)|fallbackModel|skills|cache|experimental|initialPrompt|fold)$/;
 
-function rewritten(original: string, steps: Steps): string {
+function rewritten(agent: Agent, original: string, steps: Steps): string {
   const { data } = readFrontmatter(original.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
-  const kept = Object.entries(data).filter(([key]) => !FOR_MODELS.test(key));
+  // `tools` also says where a confined agent may fetch, which holds for steps too.
+  const confines = (key: string) => key === 'tools' && domainsOf(agent).length > 0;
+  const kept = Object.entries(data).filter(([key]) => confines(key) || !FOR_MODELS.test(key));
   const fields = { ...Object.fromEntries(kept), steps };
   return `---\n${stringify(fields, { lineWidth: 0, aliasDuplicateObjects: false })}---\n`;
 }
@@ -42,7 +45,7 @@ export function pin(
     const about = { agent, calls: ran.reduce((calls, { usage }) => calls + usage.calls, 0) };
     const judged = judgeAgent(agent, records, library);
     if ('reason' in judged) return [{ ...about, outcome: judged }];
-    const text = rewritten(files.get(agent.file)!, judged.steps);
+    const text = rewritten(agent, files.get(agent.file)!, judged.steps);
     const { problems } = load(new Map(files).set(agent.file, text));
     const error = problems.find(({ file, severity }) => file === agent.file && severity === 'error');
     return [{ ...about, outcome: error ? { reason: `its calls are not valid as steps: ${error.message}` } : { text } }];

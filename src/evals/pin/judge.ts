@@ -4,7 +4,7 @@ import type { Agent, Library } from '../../library/definition.ts';
 import { childNamed, definitionOf } from '../../library/reach.ts';
 import type { CallView, NodeDetail } from '../../tree/views.ts';
 import type { RunRecord } from '../records.ts';
-import { signOfFrozenData } from './signs.ts';
+import { ignoredInput, signOfFrozenData } from './signs.ts';
 
 /** `steps` as a file writes them: a call, or a list of calls that run together. */
 export type Steps = (JsonObject | JsonObject[])[];
@@ -82,7 +82,7 @@ export function judgeAgent(agent: Agent, records: RunRecord[], library: Library)
       if (!recorded) return { reason: 'its answer is its own words' };
       if (!recorded.system.includes(agent.body)) return { reason: `its file has changed since it ran${where}` };
       const node = withTaskNamed(recorded);
-      const sign = signOfFrozenData(node);
+      const sign = signOfFrozenData(node) ?? ignoredInput(node, Object.keys(agent.input));
       if (sign) return { reason: sign + where };
       const steps = stepsOf(agent, node, library);
       drafts.set(essenceOf(steps), steps);

@@ -1,6 +1,7 @@
 // Signs that a model's calls depended on the day's data. Their absence proves nothing.
 import { isObject, type Json } from '../../json.ts';
 import type { CallView, NodeDetail } from '../../tree/views.ts';
+import { parseAnswer } from '../../values/fields.ts';
 import { rootOf } from '../../values/names.ts';
 import { headOf } from '../../values/preview.ts';
 import { namesIn } from '../../values/template.ts';
@@ -54,8 +55,11 @@ function* stretchesOf(literal: string): Generator<string> {
   }
 }
 
+/** What a node is told on every day. Its system prompt also gives the day's date. */
+const standingPromptOf = ({ system }: NodeDetail) => system.replace(/^Today is .* \(UTC\)\.$/m, '');
+
 function copiedText(node: NodeDetail): string | undefined {
-  const own = node.system.toLowerCase();
+  const own = standingPromptOf(node).toLowerCase();
   const isNew = (text: string) => !own.includes(text.toLowerCase());
   let seen = [node.task.prompt, ...textsIn(node.task.input)].join('\n').toLowerCase();
   for (const { calls } of node.turns) {
@@ -108,6 +112,46 @@ function skippedOnEmpty(node: NodeDetail): string | undefined {
   return hidden && `${sign} wrote a template that would never show the items of "${hidden}"`;
 }
 
+/** Having read a list, a model may write its length as a number, or take its items by their places. */
+function fittedToList(node: NodeDetail): string | undefined {
+  const numbersIn = (text: string) => text.match(/(?<![\w.,:/-])\d+(?![\w)/-]|[.,:]\S|\. )/g) ?? [];
+  const own = new Set(numbersIn(standingPromptOf(node)));
+  const lengths = new Map<string, number>();
+  for (const { calls } of node.turns) {
+    for (const call of calls) {
+      const places = textsIn(call.args).flatMap((text) => [...text.matchAll(/([\p{L}\p{N}_-]+)\[[1-9]\d*\]/gu)]);
+      const place = places.find(([, name]) => lengths.has(name!));
+      if (place) return `it took ${place[0]} by its position, after reading the list`;
+      const numbers = call.tool === 'Return' ? literalsOf(call).flatMap(numbersIn) : [];
+      for (const [name, length] of lengths)
+        if (length > 1 && numbers.includes(`${length}`) && !own.has(`${length}`))
+          return `it wrote ${length}, the length of "${name}", as fixed text`;
+    }
+    for (const { name, preview } of calls) {
+      const length = lengthOf(preview ?? '');
+      if (length !== undefined) lengths.set(name, length);
+    }
+  }
+  return undefined;
+}
+
+function lengthOf(preview: string): number | undefined {
+  const told = /^List of (\d+)/.exec(preview)?.[1];
+  const whole = told ? undefined : parseAnswer(preview);
+  return told ? Number(told) : Array.isArray(whole) ? whole.length : undefined;
+}
+
+/** A model reads its inputs and acts on them. Steps heed only those that they name. */
+export function ignoredInput(node: NodeDetail, inputs: string[]): string | undefined {
+  const code = callsOf(node).flatMap(({ args }) => [
+    ...NAME_KEYS.flatMap((key) => textsIn(args[key])),
+    ...textsIn(args).flatMap((text) => text.match(MARKUP) ?? []),
+  ]);
+  const uses = code.flatMap((text) => [...text.matchAll(/(?<![\w.])input\b(?:(?:\.|\[["'])([\p{L}\p{N}_-]+))?/gu)]);
+  const ignored = inputs.find((input) => !uses.some(([, name = input]) => name === input));
+  return ignored && `no call names its input "${ignored}", so steps would do the same whatever it is`;
+}
+
 function judgement(node: NodeDetail): string | undefined {
   const calls = callsOf(node);
   const thinking = calls.find(
@@ -124,4 +168,4 @@ function judgement(node: NodeDetail): string | undefined {
 
 /** Why this node's calls must not be replayed on other data. */
 export const signOfFrozenData = (node: NodeDetail): string | undefined =>
-  judgement(node) ?? unusedResult(node) ?? copiedText(node) ?? skippedOnEmpty(node);
+  judgement(node) ?? unusedResult(node) ?? copiedText(node) ?? skippedOnEmpty(node) ?? fittedToList(node);
