@@ -160,3 +160,9 @@ test('reads a file as Windows saves it, and names the line of a bad one', () => 
   expect(() => readResults(saved(''))).toThrow('no graded trials');
   expect(() => compared([row('a')], [row('b')])).toThrow('no case in common');
 });
+
+test('a status counts whatever its case and spacing', () => {
+  const { results, notes } = readResults(saved(['OK', ' ok ', 'Error'].map((status) => row('a', { status }))));
+  expect(results).toHaveLength(2);
+  expect(notes).toEqual([expect.stringContaining('1 line with the status "error"')]);
+});

@@ -268,6 +268,7 @@ test('a rehearsal needs no yes, calls no model and is marked', async () => {
   const it = await shop({}, [{ ...HELLO, checks: [{ contains: 'unlikely' }, { rubric: 'It is kind.' }] }]);
   const { code, stdout, stderr } = await it.edaha('eval', '--rehearse', '--out', 'out');
   expect(code, stderr).toBe(0);
+  expect(stdout).toContain('1 of 1 trial ran to the end');
   expect(stdout).toContain('say nothing about a real one');
   expect(it.rows()).toMatchObject([{ rehearsal: true }]);
   expect((await it.edaha('eval', '--out', 'real')).stderr).toContain("a rehearsal's tokens");
@@ -279,4 +280,14 @@ test('a mistake in the cases stops it before a server starts', async () => {
   expect(code).toBe(2);
   expect(stderr).toContain('agents/cases.yaml:6: error: There is no tool "Wirte". Did you mean "Write"?');
   expect(existsSync(it.path('.edaha'))).toBe(false);
+});
+
+test('a rehearsal fails, and says why, when a run does not come to its end', async () => {
+  const desk = { steps: [{ Read: { file_path: 'absent.md' } }] };
+  const it = await shop({}, [HELLO, { id: 'silent', checks: [{ contains: 'hello' }] }], { desk });
+  const { code, stdout, stderr } = await it.evaluate('--rehearse');
+  expect(code, stderr).toBe(1);
+  expect(stdout).toContain('0 of 2 trials ran to the end');
+  expect(stderr).toMatch(/FAIL +hello.*\n +ends done .*absent.md/);
+  expect(stderr).toContain('silent has no prompt, though other cases of desk have one');
 });

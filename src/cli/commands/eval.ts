@@ -6,7 +6,7 @@ import { subjectOf } from '../../evals/subject.ts';
 import { announceCeiling, askToGoOn } from '../../evals/trials/consent.ts';
 import { openFolder, type Setup } from '../../evals/trials/folder.ts';
 import { committed, runTrials, trialsLeft } from '../../evals/trials/schedule.ts';
-import { describeTrial, summarise } from '../../evals/trials/tell.ts';
+import { describeTrial, summarise, summariseRehearsal, wentWell } from '../../evals/trials/tell.ts';
 import { hashOf } from '../../hash.ts';
 import { defineCommand } from '../command.ts';
 import { FOLD, numberFlag, PLACE } from '../options.ts';
@@ -88,13 +88,11 @@ Exit codes: 0 every trial passed, 1 some failed, 2 bad usage or cases, 3 some ar
 
     const chosen = new Set(subject.cases.map(({ id }) => id));
     const rows = folder.rows.filter(({ prompt_id }) => chosen.has(prompt_id));
-    print(summarise(subject.cases, rows, widthOf(process.stdout)));
-    if (rehearsal)
-      print('This was a rehearsal, with no charge. The grades and figures of a stand-in say nothing about a real one.');
+    print(rehearsal ? summariseRehearsal(rows) : summarise(subject.cases, rows, widthOf(process.stdout)));
     tell(`Results: ${join(out, RESULTS)}${rehearsal ? '' : ` (${dollars(committed(folder))} in all)`}`);
     const left = trialsLeft(folder, subject.cases, reps).length;
     if (left) tell(`${count(left, 'trial')} left. ${STOPS[stop ?? 'interrupted']}`);
     if (left) return stop === 'interrupted' ? INTERRUPTED : 3;
-    return rehearsal || rows.every(({ grade }) => grade.task_complete) ? 0 : 1;
+    return rows.every(wentWell) ? 0 : 1;
   },
 });

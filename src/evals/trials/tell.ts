@@ -6,18 +6,28 @@ import type { Case } from '../cases/schema.ts';
 import type { Row, Trial } from './row.ts';
 import { total } from './schedule.ts';
 
+/** A stand-in cannot pass a case, so all that a rehearsal asks is that the run comes to its end. */
+const failuresOf = ({ checks, rehearsal }: Row) =>
+  checks.filter(({ ok, check }) => !ok && (!rehearsal || check === 'ends done'));
+
+export const wentWell = (row: Row): boolean => failuresOf(row).length === 0;
+
 export function describeTrial({ script, rep }: Trial, outcome: Row | string): string {
   const name = `${script.id} #${rep + 1}`;
   if (typeof outcome === 'string') return `error ${name}  Not scored. ${oneLine(outcome)}`;
-  const { grade, checks, latency_s, model_calls, cost_usd, rehearsal, run } = outcome;
+  const { latency_s, model_calls, cost_usd, rehearsal, run } = outcome;
   const figures = [latency_s === null ? 'untimed' : duration(latency_s * 1000), count(model_calls, 'call')];
-  if (rehearsal) return `ran   ${name}  ${figures.join(', ')}, run ${run}`;
-  const failures = checks.filter(({ ok }) => !ok).map(({ check, detail = '' }) => `${check}  ${detail}`);
+  if (!rehearsal) figures.push(dollars(cost_usd));
+  const failures = failuresOf(outcome).map(({ check, detail = '' }) => `${check}  ${detail}`);
   return [
-    `${grade.task_complete ? 'pass' : 'FAIL'}  ${name}  ${figures.join(', ')}, ${dollars(cost_usd)}, run ${run}`,
+    `${failures.length ? 'FAIL' : rehearsal ? 'ran ' : 'pass'}  ${name}  ${figures.join(', ')}, run ${run}`,
     ...failures.map((failure) => `        ${oneLine(failure)}`),
   ].join('\n');
 }
+
+export const summariseRehearsal = (rows: Row[]): string =>
+  `${rows.filter(wentWell).length} of ${count(rows.length, 'trial')} ran to the end. This was a rehearsal, with no charge.
+The stand-in model does not try to pass the checks, and does not call a team's own tools, so its grades say nothing about a real one.`;
 
 export function summarise(cases: Case[], rows: Row[], width: number): string {
   const byCase = Map.groupBy(rows, ({ prompt_id }) => prompt_id);
