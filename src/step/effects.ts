@@ -4,8 +4,9 @@ import { hashOf } from '../hash.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import { withoutName } from '../tools/outside.ts';
 import { callsIn } from './by-model.ts';
-import type { CallContext, Produced } from './call.ts';
+import type { Call, CallContext, Produced } from './call.ts';
 import type { StepContext } from './context.ts';
+import type { Journal } from './journal.ts';
 
 const BEGUN = 'begun';
 
@@ -21,6 +22,19 @@ const canonical = (args: JsonObject) =>
     isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
   );
 
+const callsByWording = new WeakMap<Journal['turns'], Map<string, Call[]>>();
+
+function callsLike({ turns }: Journal, tool: string, written: string): Call[] {
+  if (!callsByWording.has(turns)) {
+    const calls = callsIn(turns).flat();
+    callsByWording.set(
+      turns,
+      Map.groupBy(calls, (call) => `${call.tool} ${canonical(call.args)}`),
+    );
+  }
+  return callsByWording.get(turns)!.get(`${tool} ${written}`) ?? [];
+}
+
 /**
  * A resumed model may make the same call in another turn, so its calls go by how many like them have succeeded. A second
  * try after a failure, or after an unknown outcome, has the key of the first.
@@ -29,12 +43,10 @@ export function idempotencyKeyOf(tool: string, args: JsonObject, { step, id, len
   const { job, journal } = step;
   const written = canonical(args);
   const succeeded = () =>
-    callsIn(journal.turns)
-      .flat()
-      .filter((other) => {
-        const result = other.tool === tool && journal.get(`result:${other.id}`);
-        return result && result.error === undefined && canonical(other.args) === written;
-      });
+    callsLike(journal, tool, written).filter((other) => {
+      const result = journal.get(`result:${other.id}`);
+      return result && result.error === undefined;
+    });
   return `${job.run}-${hashOf(`${job.node} ${tool} ${lenient ? succeeded().length : id} ${written}`)}`;
 }
 

@@ -2,7 +2,7 @@
 import { tryToHold } from './budget.ts';
 import { closeQuestion } from './control.ts';
 import { TICK_MS } from './limits.ts';
-import { end, move } from './nodes.ts';
+import { end, move, noteExpiry } from './nodes.ts';
 import { forgetOldOverloads, pausedUntil } from './setbacks.ts';
 import { type Node, type Tree, touch } from './state.ts';
 import { loseStep } from './steps.ts';
@@ -64,7 +64,7 @@ function nextTick(tree: Tree, now: number): number {
   for (const until of tree.claims.values()) consider(until);
   for (const { wakeAt } of tree.sleeping) consider(wakeAt ?? Infinity);
   for (const until of tree.pauses.values()) if (until > now) consider(until);
-  for (const { questions } of tree.asking) for (const { expiresAt } of questions) consider(expiresAt);
+  if (tree.asking.size > 0) consider(tree.firstExpiry);
   return Math.ceil(at);
 }
 
@@ -93,6 +93,8 @@ export function tick(tree: Tree, now: number): void {
       if (expiresAt <= now) closeQuestion(tree, node, id, { text, expired: true });
     }
   }
+  tree.firstExpiry = Infinity;
+  for (const { questions } of tree.asking) for (const question of questions) noteExpiry(tree, question);
 }
 
 /** The nodes that were sent long ago and never claimed. */

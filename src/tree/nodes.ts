@@ -4,11 +4,15 @@ import { MOST_NODES } from './limits.ts';
 import type { Child, Packed } from './messages.ts';
 import { hasFinished, type Node, type Tree, touch, write } from './state.ts';
 import { NO_RECEIPT, NO_USAGE } from './usage.ts';
-import type { Ending, NodeStatus } from './views.ts';
+import type { Ending, NodeStatus, Question } from './views.ts';
 
 function within<Key, Value>(map: Map<Key, Value>, key: Key, empty: () => Value): Value {
   if (!map.has(key)) map.set(key, empty());
   return map.get(key)!;
+}
+
+export function noteExpiry(tree: Tree, { expiresAt }: Question): void {
+  tree.firstExpiry = Math.min(tree.firstExpiry, expiresAt);
 }
 
 /** Puts a node in the indexes that its status calls for, and takes it out of the rest. */
@@ -19,6 +23,7 @@ export function index(tree: Tree, node: Node): void {
   keep(ready, status === 'queued');
   keep(tree.sleeping, node.wakeAt !== null);
   keep(tree.asking, node.questions.length > 0);
+  node.questions.forEach((question) => noteExpiry(tree, question));
   tree.sent.delete(node);
   if (status !== 'running') tree.claims.delete(node);
   if (parent === null) return;

@@ -30,6 +30,7 @@ export function openTree(run: RunState, nodes: Iterable<Node>, now: number): Tre
     claims: new Map(),
     sleeping: new Set(),
     asking: new Set(),
+    firstExpiry: Infinity,
     unfinished: new Map(),
     holds: { count: 0, usd: 0 },
     pauses: new Map(),

@@ -103,6 +103,8 @@ export interface Tree {
   claims: Map<Node, number>;
   sleeping: Set<Node>;
   asking: Set<Node>;
+  /** No open question expires before this. Each tick makes it exact, so that other events need not look at them all. */
+  firstExpiry: number;
   /** By parent and call, the children that have not ended. */
   unfinished: Map<string, Map<string, Set<Node>>>;
   holds: { count: number; usd: number };

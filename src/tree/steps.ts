@@ -2,7 +2,7 @@
 import { charge, chargeLostCall, covers, tryToHold } from './budget.ts';
 import { CLAIM_MS } from './limits.ts';
 import type { Claim, Fact, Hold, Outcome, Progress, Quote, Settlement } from './messages.ts';
-import { end, finish, isWanted, meetLimit, move, noteFilesRead, spawn, wakeIfSettled } from './nodes.ts';
+import { end, finish, isWanted, meetLimit, move, noteExpiry, noteFilesRead, spawn, wakeIfSettled } from './nodes.ts';
 import { noteAnswer, pausedUntil, setBack } from './setbacks.ts';
 import { FRAMES, type Node, type Tree, touch, write } from './state.ts';
 
@@ -86,6 +86,7 @@ function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
     case 'question':
       node.questions.push({ ...fact.question, call: fact.call });
       tree.asking.add(node);
+      noteExpiry(tree, fact.question);
   }
 }
 

@@ -109,7 +109,10 @@ export const report = {
     const marked = await time('A report of unseen links', 'HTTP', () => run('writer', { prompt: 'Go' }));
     assert.equal(marked.report.match(/unverified/g).length, size);
     edaha.script({ writer: text.replaceAll(/\[Source\]\S+/g, '') });
-    const sent = await time('A long report', 'Slack', () => say('writer Go', '/shared/'));
+    let sent;
+    for (const service of ['Discord', 'LINE', 'Telegram', 'Slack']) {
+      sent = await time('A long report', service, () => say(service, 'writer Go', '/shared/'));
+    }
     const shown = await time('A long report', 'Signed link', () => edaha.get(/\/shared\/[\w/]+/.exec(sent)[0]));
     assert.ok(shown.includes(`Finding ${size - 1}.`));
   },

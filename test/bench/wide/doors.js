@@ -3,7 +3,10 @@ import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client';
 import { createClient } from '../../../src/client/index.ts';
+import { startDiscord } from '../../chat/mocks/discord.js';
+import { startLine } from '../../chat/mocks/line.js';
 import { startSlack } from '../../chat/mocks/slack.js';
+import { startTelegram } from '../../chat/mocks/telegram.js';
 import { startEdaha } from '../../support/edaha.js';
 import { command } from '../edaha.js';
 import { sandbox } from '../isolation.js';
@@ -13,9 +16,17 @@ export const LIMITS = { nodes: 30_000, fetches: 10_000, budget: 10_000 };
 export const listOf = (length, make = (at) => at) => Array.from({ length }, (_, at) => make(at));
 
 export async function openDoors(agents, scratch) {
-  const slack = await startSlack();
+  const chats = {
+    Slack: await startSlack(),
+    Discord: await startDiscord(),
+    LINE: await startLine(),
+    Telegram: await startTelegram(),
+  };
   const chat = { EDAHA_CHAT_AGENTS: 'writer', EDAHA_CHAT_RUNS_PER_HOUR: '1000', EDAHA_URL: 'https://edaha.example' };
-  const edaha = await startEdaha({ agents, vars: { ...slack.vars, ...chat } });
+  const edaha = await startEdaha({
+    agents,
+    vars: Object.assign(chat, ...Object.values(chats).map(({ vars }) => vars)),
+  });
   const { url, token } = edaha.local();
   const http = createClient({ url, token });
   const place = sandbox({ meter: edaha.model, scratch }, { EDAHA_TOKEN: token });
@@ -46,19 +57,20 @@ export async function openDoors(agents, scratch) {
       return result.structuredContent;
     },
     /** Gives the first message in reply that has the expected words. */
-    async say(words, expected) {
-      slack.reset();
-      const { path, ...request } = slack.say(words);
+    async say(service, words, expected) {
+      const { reset, say, messages } = chats[service];
+      reset();
+      const { path, ...request } = say(words);
       assert.ok((await fetch(url + path, { method: 'POST', ...request })).ok);
       for (const deadline = Date.now() + 60_000; Date.now() < deadline; await setTimeout(2)) {
-        const reply = slack.messages.find(({ text }) => text.includes(expected));
+        const reply = messages.find(({ text }) => text.includes(expected));
         if (reply) return reply.text;
       }
       throw new Error(`No message had "${expected}".`);
     },
     async close() {
       await mcp.close();
-      slack.close();
+      for (const service of Object.values(chats)) service.close();
       await edaha.close();
     },
   };

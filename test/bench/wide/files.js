@@ -74,3 +74,20 @@ export const appends = {
     assert.equal(new TextDecoder().decode(await http.file(id, 'log.md')), `${links.join('\n')}\n`);
   },
 };
+
+export const fileCalls = {
+  usual: 150,
+  unit: 'calls',
+  agents: () => ({ scribe: { tools: 'Write, Read, Edit' } }),
+  async run(size, { edaha, time, run }) {
+    const paths = listOf(size, (at) => `notes/${at}.md`);
+    const files = Object.fromEntries(paths.map((path) => [path, 'Draft']));
+    const calls = { Write: { content: 'Final' }, Read: {}, Edit: { old_string: 'Draft', new_string: 'Final' } };
+    for (const [tool, args] of Object.entries(calls)) {
+      const made = paths.map((file_path) => call(tool, { file_path, ...args }));
+      edaha.script({ scribe: turns(made, ({ results }) => `${results.filter(({ isError }) => !isError).length}`) });
+      const { report } = await time(`\`${tool}\` each file`, 'HTTP', () => run('scribe', { prompt: 'Go', files }));
+      assert.equal(Number(report), size);
+    }
+  },
+};

@@ -7,6 +7,7 @@ import { listOf } from './doors.js';
 const NUMBERS = { numbers: { type: 'array', items: { type: 'integer' }, default: [1, 2, 3] } };
 const FIRST = { from: 'input.numbers', limit: 1 };
 
+/** The model is sent the whole history each turn, so here and in the next two cases the job grows more than tenfold. */
 export const manyTurns = {
   usual: 20,
   unit: 'turns',
@@ -74,7 +75,9 @@ export const manyCalls = {
   unit: 'calls',
   agents: () => ({ caller: { tools: 'Agent(helper)' }, helper: { tools: [] } }),
   async run(size, { edaha, time, run }) {
-    const calls = listOf(size, (at) => call('Agent', { subagent_type: 'helper', prompt: `Task ${at}` }));
+    const calls = listOf(size, (at) =>
+      call('Agent', { subagent_type: 'helper', prompt: `Task ${at}`, description: `Part ${at}` }),
+    );
     edaha.script({ caller: turns(calls, 'Done'), helper: 'Helped' });
     const { nodeCount } = await time('Many calls in a reply', 'HTTP', () => run('caller', { prompt: 'Go' }));
     assert.equal(nodeCount, size + 1);
@@ -131,5 +134,30 @@ export const questionsInTurn = {
       for (const _ of calls) await http.answer(id, (await reach(id, 'waiting')).questions[0].id, 'This');
       await reach(id);
     });
+  },
+};
+
+const TOOLS_FILE = `import { defineTool } from 'edaha';
+import * as z from 'zod';
+
+const lookUp = defineTool({
+  name: 'LookUp',
+  description: 'Looks up an order.',
+  input: z.object({ order: z.number() }),
+  readOnly: true,
+  run: ({ order }) => order,
+});
+
+export default [lookUp];`;
+
+export const ownTools = {
+  usual: 200,
+  unit: 'calls',
+  agents: () => ({ 'tools.ts': TOOLS_FILE, clerk: { tools: 'LookUp' } }),
+  async run(size, { edaha, time, run }) {
+    const callsFrom = (first) => listOf(size / 2, (at) => call('LookUp', { order: first + at }));
+    const countDone = ({ history }) => `${history.filter(({ isError }) => !isError).length}`;
+    edaha.script({ clerk: turns(callsFrom(0), callsFrom(size), countDone) });
+    assert.equal(Number((await time('Your own tool', 'HTTP', () => run('clerk', { prompt: 'Go' }))).report), size);
   },
 };

@@ -51,12 +51,11 @@ export const questions = {
       for await (const { run: now } of http.events(id)) if (now.usage.calls === size) return id;
     };
     const id = await time('Open many questions', 'HTTP', ask);
-    await time('Answer them', 'HTTP', async () => {
-      for (let left = size; left > 0;) {
-        const { questions: open } = await reach(id, 'waiting');
-        // Half of them stay for a cancel to salvage the rest.
-        for (const question of open.slice(0, left - size / 2)) await http.answer(id, question.id, 'This');
-        left = open.length >= left - size / 2 ? 0 : left - open.length;
+    await time('Answer half of them', 'HTTP', async () => {
+      for (let left = size / 2; left > 0;) {
+        const shown = (await reach(id, 'waiting')).questions.slice(0, left);
+        for (const question of shown) await http.answer(id, question.id, 'This');
+        left -= shown.length;
       }
       for await (const { run: now } of http.events(id)) if (now.usage.calls === size * 1.5) return;
     });
@@ -104,7 +103,7 @@ export const library = {
     edaha.script(() => 'Written');
     await time('The first run, in a library', 'HTTP', () => run('writer', { prompt: 'Go' }));
     await time('A later run, in a library', 'HTTP', () => run('writer', { prompt: 'Go' }));
-    await time('A later run, in a library', 'Slack', () => say('writer Go', 'Written'));
+    await time('A later run, in a library', 'Slack', () => say('Slack', 'writer Go', 'Written'));
     assert.equal((await time('List the agents', 'HTTP', () => http.agents())).agents.length, size);
     assert.equal((await time('List the agents', 'MCP', () => mcp('list_agents'))).agents.length, size);
     assert.ok((await time('List the agents', 'CLI', () => cli('agents'))).includes(`worker-${size - 1}`));
