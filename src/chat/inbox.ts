@@ -136,7 +136,7 @@ export class Inbox extends DurableObject<Env> {
     const named = said.choice === undefined ? said.named?.run : readButton(said.choice).run;
     const [pointedAt, latest] = await Promise.all([
       conversationOf(this.env, named ?? this.#runAt(said, 'thread', said.under), work),
-      conversationOf(this.env, this.#runAt(said, 'person', said.from.person), work),
+      conversationOf(this.env, said.named ? undefined : this.#runAt(said, 'person', said.from.person), work),
     ]);
     const intent = intentOf(said, { open: openAgents(this.env), pointedAt, latest });
     if (costs(intent)) this.#mustHaveRoom();
