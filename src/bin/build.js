@@ -65,6 +65,10 @@ await Promise.all([
   bundle('worker', {
     entryPoints: { worker: 'src/worker.ts', edaha: 'src/index.ts', zod: 'zod' },
     plugins: [toolsApart],
+    // Every local start reads, hashes and parses it. Names stay, for stack traces.
+    minifyWhitespace: true,
+    minifySyntax: true,
+    lineLimit: 500,
     conditions: ['workerd', 'worker', 'browser'],
     external: ['cloudflare:*', 'node:*', ...builtinModules],
     loader: { '.wasm': 'copy' },

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Fault, type FaultCode, isFault } from '../errors.ts';
 import { packaged } from '../local/package.ts';
+import { readySpareHost } from '../local/spare.ts';
 import { type Command, listing } from './command.ts';
 import { tell } from './output.ts';
 
@@ -46,6 +47,7 @@ async function main([name, ...argv]: string[]): Promise<number | void> {
   if (!Object.hasOwn(COMMANDS, name)) {
     throw new Fault(`There is no command "${name}". The commands are ${Object.keys(COMMANDS).join(', ')}.`);
   }
+  if (name === 'run' && !argv.some((word) => /^(--url|--help|-h)\b/.test(word))) readySpareHost();
   return (await COMMANDS[name]![1]()).default(name, argv);
 }
 

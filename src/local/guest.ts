@@ -1,11 +1,9 @@
-import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { closeSync, mkdirSync, openSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
 import { pause, type Target } from '../client/http.ts';
 import { Fault } from '../errors.ts';
-import { packaged } from './package.ts';
 import {
   addressFile,
   converse,
@@ -15,6 +13,7 @@ import {
   type Role,
   type Setup,
 } from './protocol.ts';
+import { dismissSpareHost, takeHost } from './spare.ts';
 
 const PATIENCE = 30_000;
 
@@ -45,14 +44,9 @@ async function dial(state: string): Promise<Socket | null> {
 }
 
 /** Ends when the new host listens, or has given way to another. */
-async function spawnHost(state: string) {
-  const log = openSync(logFile(state), 'a');
-  const host = spawn(process.execPath, [packaged('dist/cli/host.js'), state], {
-    detached: true,
-    windowsHide: true,
-    stdio: ['ignore', log, log, 'ipc'],
-  });
-  closeSync(log);
+async function startHost(state: string) {
+  const host = takeHost();
+  host.send(state);
   const [failed] = await Promise.race([once(host, 'exit'), once(host, 'message').then(() => [0])]);
   if (failed !== 0) throw new Fault(`The local server could not start. See ${logFile(state)}.`, 'unavailable');
   if (host.connected) host.disconnect();
@@ -99,7 +93,8 @@ function enter(socket: Socket, state: string, { role, setup, hear }: Request): P
 export async function visitHost(state: string, request: Request): Promise<Visit> {
   if (mkdirSync(state, { recursive: true, mode: 0o700 })) writeFileSync(join(state, '.gitignore'), '*\n');
   for (const deadline = Date.now() + PATIENCE; Date.now() < deadline; await pause(50)) {
-    const socket = (await dial(state)) ?? (await spawnHost(state).then(() => dial(state)));
+    const socket = (await dial(state)) ?? (await startHost(state).then(() => dial(state)));
+    dismissSpareHost();
     const visit = socket && (await enter(socket, state, request));
     if (visit) return visit;
   }

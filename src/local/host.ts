@@ -1,19 +1,27 @@
 // The entry of the process that holds a state. It is apart from every command, so that none takes it down with it.
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { appendFileSync, mkdtempSync, openSync, rmSync, writeFileSync } from 'node:fs';
 import { enableCompileCache } from 'node:module';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
+import { format } from 'node:util';
 import { tryLock } from './lock.ts';
-import { addressFile } from './protocol.ts';
-
-const state = process.argv[2]!;
-const unlock = tryLock(join(state, 'host.lock'));
-if (!unlock) process.exit(0);
+import { addressFile, logFile } from './protocol.ts';
 
 enableCompileCache();
-const { openHouse } = await import('./house.ts');
+const told = once(process, 'message') as Promise<[state: string]>;
+const loading = import('./house.ts');
+const [state] = await told;
+
+const logged = openSync(logFile(state), 'a');
+const log = (...parts: unknown[]) => appendFileSync(logged, `${format(...parts)}\n`);
+process.on('uncaughtExceptionMonitor', (error) => log(error));
+console.error = log;
+
+const unlock = tryLock(join(state, 'host.lock'));
+if (!unlock) process.exit(0);
+const { openHouse } = await loading;
 
 // A folder that only this user can enter, on a path short enough for a socket.
 const folder = mkdtempSync(join(tmpdir(), 'edaha-host-'));
