@@ -1,3 +1,5 @@
+import type { ZodError } from 'zod';
+
 const HTTP_STATUS = {
   invalid: 400,
   unauthorized: 401,
@@ -32,3 +34,7 @@ export const isFault = (error: unknown): error is Fault => error instanceof Erro
 export const httpStatusOf = (fault: Fault) => HTTP_STATUS[fault.code];
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** What is wrong with a value that a schema refused, on one line. */
+export const describeIssues = (error: ZodError): string =>
+  error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('; ');

@@ -1,4 +1,7 @@
 import { createHash } from 'node:crypto';
 
-/** 64 bits of SHA-256, as hex. */
-export const hashOf = (text: string): string => createHash('sha256').update(text).digest('hex').slice(0, 16);
+/** As hex. */
+export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+
+/** 64 bits of it, for an id. */
+export const hashOf = (text: string): string => sha256(text).slice(0, 16);

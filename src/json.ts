@@ -9,6 +9,30 @@ export const isObject = (value: unknown): value is JsonObject =>
 /** Text as it is; any other value as JSON. */
 export const textOf = (value: Json): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
+/** Whatever within a value is neither a list nor an object, in order. No depth overflows it. */
+export function leavesOf(value: Json | undefined): Json[] {
+  const leaves: Json[] = [];
+  const pending = [value];
+  while (pending.length) {
+    const next = pending.pop();
+    if (typeof next === 'object' && next) for (const inner of Object.values(next).reverse()) pending.push(inner);
+    else if (next !== undefined) leaves.push(next);
+  }
+  return leaves;
+}
+
+export const stringsIn = (value: Json | undefined): string[] =>
+  leavesOf(value).filter((leaf) => typeof leaf === 'string');
+
+/** A copy with each text changed, at any depth. Keys stay, unless `changeKey` is given. */
+export function mapTexts(value: Json, change: (text: string) => Json, changeKey = (key: string) => key): Json {
+  const inner = (member: Json) => mapTexts(member, change, changeKey);
+  if (typeof value === 'string') return change(value);
+  if (Array.isArray(value)) return value.map(inner);
+  if (!isObject(value)) return value;
+  return Object.fromEntries(Object.entries(value).map(([key, member]) => [changeKey(key), inner(member)]));
+}
+
 const MAX_JSON_DEPTH = 100;
 
 /** Counts brackets outside strings, so that a deep text is refused before anything is built from it. */

@@ -2,11 +2,10 @@
 import { outboxNamed } from '../delivery/outbox.ts';
 import type { Env } from '../env.ts';
 import { isFault } from '../errors.ts';
-import { hashOf } from '../hash.ts';
 import { definitionOf, withSlash } from '../library/reach.ts';
 import { deployed } from '../run/deployed.ts';
-import { runNamed } from '../run/run.ts';
-import { runWithId, startRun } from '../run/start.ts';
+import { runNamed, runWithId } from '../run/run.ts';
+import { runIdOf, startRun } from '../run/start.ts';
 import { runnable } from '../step/child.ts';
 import { fillInput, inputFromItem } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
@@ -66,7 +65,7 @@ async function start(env: Env, arrival: Arrival, { agent, text, input: given }: 
   fillInput(fields, input);
 
   const key = `chat ${arrival.key}`;
-  const run = hashOf(key);
+  const run = runIdOf(key);
   const { channel, to, person } = arrival.said.from;
   await answer(env, arrival, run, { kind: 'receipt', run, text: `Started ${agent.replace(/^\//, '')} (run ${run}).` });
   try {

@@ -50,8 +50,7 @@ export class Inbox extends DurableObject<Env> {
   readonly #working = new Map<string, Promise<void>>();
 
   get #sql(): SqlStorage {
-    migrate(this.ctx.storage, MIGRATIONS);
-    return this.ctx.storage.sql;
+    return migrate(this.ctx.storage, MIGRATIONS);
   }
 
   /** Only stores it, so that the service has its acknowledgement in time and a crash after that loses nothing. */

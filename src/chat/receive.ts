@@ -1,11 +1,10 @@
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
+import { LONGEST_ANSWER } from '../run/request.ts';
 import type { Incoming } from './channel.ts';
 import { channelNamed } from './channels/index.ts';
 import { inboxOf } from './inbox.ts';
 import { listIn } from './settings.ts';
-
-const LONGEST_TEXT = 100_000;
 
 function refusalOf({ from }: Incoming, setting: string): string {
   const ids = from.channel === 'webhook' || from.to === from.person ? from.person : `${from.person} or ${from.to}`;
@@ -25,7 +24,8 @@ export async function receive(env: Env, name: string, request: Request): Promise
   const { protocol, origin } = new URL(request.url);
   let refusal: string | undefined;
   for (const said of received.said) {
-    if (said.text.length > LONGEST_TEXT) throw new Fault(`The text is over ${LONGEST_TEXT} characters.`, 'too_large');
+    if (said.text.length > LONGEST_ANSWER)
+      throw new Fault(`The text is over ${LONGEST_ANSWER} characters.`, 'too_large');
     if (listed.includes(said.from.person) || listed.includes(said.from.to)) {
       await inboxOf(env).receive(said, protocol === 'https:' ? origin : undefined);
     } else if (said.manner !== 'overheard') {

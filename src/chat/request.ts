@@ -1,6 +1,7 @@
 // Posting to a service.
 import type { Env } from '../env.ts';
 import { isObject, type JsonObject } from '../json.ts';
+import { retryAfterMs } from '../waiting.ts';
 
 const TIMEOUT_MS = 15_000;
 
@@ -33,9 +34,8 @@ export const unlessRefused = <Result>(sending: Promise<Result>): Promise<Result 
   });
 
 function waitAskedFor(headers: Headers, reply: JsonObject): number {
-  const header = headers.get('retry-after') ?? '';
   const inBody = reply.retry_after ?? (isObject(reply.parameters) && reply.parameters.retry_after);
-  return Number(inBody || header) * 1000 || Date.parse(header) - Date.now() || 0;
+  return Number(inBody) * 1000 || retryAfterMs(headers);
 }
 
 interface Options {

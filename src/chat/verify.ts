@@ -2,9 +2,8 @@
 import { createHmac } from 'node:crypto';
 import { timingSafeEqual } from 'hono/utils/buffer';
 import type * as z from 'zod';
-import { Fault } from '../errors.ts';
+import { describeIssues, Fault } from '../errors.ts';
 import { parseJson } from '../json.ts';
-import { describeIssues } from '../library/calls.ts';
 
 const FRESH_MS = 5 * 60_000;
 /** LINE and Telegram date an event by when it was written, and send it again under that date. */

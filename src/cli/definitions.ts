@@ -1,5 +1,5 @@
 import { relative } from 'node:path';
-import { count } from '../client/format.ts';
+import { count } from '../format.ts';
 import type { Library, Problem } from '../library/definition.ts';
 import { describeProblems } from '../library/describe-problems.ts';
 import { libraryFolder, readFolder } from '../library/folder.ts';

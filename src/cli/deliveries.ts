@@ -1,6 +1,6 @@
-import { pause } from '../client/http.ts';
 import type { Client } from '../client/index.ts';
 import type { Delivery, RunView } from '../tree/views.ts';
+import { pause } from '../waiting.ts';
 
 const PATIENCE_MS = 10_000;
 const LOOK_EVERY_MS = 100;

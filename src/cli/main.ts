@@ -9,7 +9,7 @@ import { tell } from './output.ts';
 const COMMANDS: Record<string, [summary: string, load: () => Promise<{ default: Command }>]> = {
   init: ['Make a project', () => import('./commands/init.ts')],
   run: ['Run an agent, a skill or a prompt, and print the report', () => import('./commands/run.ts')],
-  dev: ['Serve the HTTP API on this machine', () => import('./commands/dev.ts')],
+  dev: ['Serve the web page and the HTTP API on this machine', () => import('./commands/dev.ts')],
   deploy: ['Deploy to Cloudflare', () => import('./commands/deploy.ts')],
   check: ['Find mistakes in agent files', () => import('./commands/check.ts')],
   agents: ['List the agents and skills', () => import('./commands/agents.ts')],

@@ -1,8 +1,7 @@
 import { stripVTControlCharacters } from 'node:util';
 
 /** Without what could move the cursor, retitle the window or turn the line around. Line breaks and tabs stay. */
-export const harmless = (text: string) =>
-  stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, '');
+const harmless = (text: string) => stripVTControlCharacters(text).replace(/[^\P{Cc}\n\t]|\p{Bidi_Control}/gu, '');
 
 export const oneLine = (text: string) => harmless(text).replace(/\s+/g, ' ').trim();
 

@@ -1,10 +1,10 @@
 // Where a command's runs are: on a deployment, or in a state folder on this machine.
 import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { count } from '../client/format.ts';
 import type { Target } from '../client/http.ts';
 import { type Client, createClient } from '../client/index.ts';
 import { Fault } from '../errors.ts';
+import { count } from '../format.ts';
 import { type Visit, visitHost } from '../local/guest.ts';
 import { folderFile, type HostMessage, type Role } from '../local/protocol.ts';
 import type { Values } from './command.ts';

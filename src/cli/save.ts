@@ -1,9 +1,9 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, isAbsolute, join, normalize, sep } from 'node:path';
 import pLimit from 'p-limit';
-import { count } from '../client/format.ts';
 import type { Client } from '../client/index.ts';
 import { Fault, messageOf } from '../errors.ts';
+import { count } from '../format.ts';
 import { tell } from './output.ts';
 
 const isFolder = (out: string) =>

@@ -3,14 +3,13 @@ import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join, posix } from 'node:path';
 import type { RunRequest } from '../client/index.ts';
 import { Fault } from '../errors.ts';
+import { LARGEST_BODY_MB } from '../run/request.ts';
 
 const MOST_FILES = 1000;
-/** The API's limit on a body, so files count as they are sent. */
-const MOST_MEGABYTES = 20;
 
 const tooMuch = () =>
   new Fault(
-    `--file: a run starts with at most ${MOST_FILES} files and ${MOST_MEGABYTES} MB, of which a file that is not text takes a third more than its size.`,
+    `--file: a run starts with at most ${MOST_FILES} files and ${LARGEST_BODY_MB} MB, of which a file that is not text takes a third more than its size.`,
     'too_large',
   );
 
@@ -27,7 +26,8 @@ function* filesIn(folder: string, name: string): Generator<[path: string, name: 
 /** A run's first workspace. Each file or folder goes in under its own name; `.` gives what is in it. */
 export function readUploads(paths: string[]): RunRequest['files'] {
   const files = new Map<string, string | { base64: string }>();
-  let room = MOST_MEGABYTES * 2 ** 20;
+  // The limit is on the request, so files count as they are sent.
+  let room = LARGEST_BODY_MB * 2 ** 20;
   for (const given of paths) {
     const stats = statSync(given, { throwIfNoEntry: false });
     if (!stats) throw new Fault(`--file: there is no "${given}".`);

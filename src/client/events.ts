@@ -1,6 +1,7 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { hasEnded, type RunUpdate } from '../tree/views.ts';
-import { pause, request, type Target } from './http.ts';
+import { pause } from '../waiting.ts';
+import { request, type Target } from './http.ts';
 
 /** The server speaks every 15 seconds. A stream that outlived its network, as after sleep, only falls silent. */
 const SILENT_MS = 40_000;

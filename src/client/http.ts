@@ -1,4 +1,5 @@
 import { Fault, type FaultCode, isFault, messageOf } from '../errors.ts';
+import { pause } from '../waiting.ts';
 
 /** Read anew for each request, so its owner may change it when the server moves. */
 export interface Target {
@@ -18,8 +19,6 @@ export interface Call {
   /** Whether sending it twice does no harm, as with any GET. */
   repeatable?: boolean;
 }
-
-export const pause = (milliseconds: number) => new Promise<void>((resume) => setTimeout(() => resume(), milliseconds));
 
 async function faultOf(response: Response): Promise<Fault> {
   const body = (await response.json().catch(() => null)) as { error?: { code?: FaultCode; message?: string } } | null;

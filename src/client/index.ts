@@ -1,21 +1,14 @@
 // The HTTP API as functions. It uses web APIs only, so it runs in a page as it does in Node.
-import type { Json, JsonObject } from '../json.ts';
+import type { Json } from '../json.ts';
 import type { Limits } from '../library/definition.ts';
 import type { Listing } from '../library/listing.ts';
+import type { NewRun } from '../run/request.ts';
 import type { NodeDetail, RunSummary, RunView } from '../tree/views.ts';
 import { followEvents } from './events.ts';
 import { type Call, request, type Target } from './http.ts';
 
-export interface RunRequest {
-  agent?: string;
-  prompt?: string;
-  input?: JsonObject;
-  limits?: Partial<Limits>;
-  deliver?: boolean | Record<string, string>[];
-  fold?: string[];
-  files?: Record<string, string | { base64: string }>;
-  trial?: boolean;
-}
+/** `deliver` is sent as a file writes it, and the server reads it into destinations. */
+export type RunRequest = Omit<NewRun, 'deliver'> & { deliver?: boolean | Record<string, string>[] };
 
 type RunFilter = { limit?: number; active?: boolean; agent?: string };
 

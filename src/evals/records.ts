@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
 import type { Client } from '../client/index.ts';
-import type { NodeDetail, RunView } from '../tree/views.ts';
+import type { CallView, NodeDetail, RunView } from '../tree/views.ts';
 
 export interface RunRecord {
   run: RunView;
@@ -20,3 +20,5 @@ export function readRecords(client: Client, ids: string[]): Promise<RunRecord[]>
   };
   return Promise.all([...new Set(ids)].map(read));
 }
+
+export const callsOf = (node: NodeDetail): CallView[] => node.turns.flatMap(({ calls }) => calls);

@@ -6,8 +6,6 @@ import { isJsonFeed, readJsonFeed } from './json-feed.ts';
 import { readXmlFeed } from './xml-feed.ts';
 import { findRoot, parseXml } from './xml.ts';
 
-export type { FeedItem };
-
 const FEED_ROOT = /^(?:[\w.-]+:)?(?:rss|rdf|feed)$/i;
 const HTML_ROOT = /^(?:html|head|body|meta|title|script|div|center|h1|p|br)$/i;
 

@@ -17,6 +17,8 @@ function isPublic(host: string): boolean {
 
 export const isPublicUrl = (url: URL): boolean => isPublic(hostOf(url));
 
+export const isLoopback = (url: URL | null): boolean => /^(localhost|127\.0\.0\.1|\[::1\])$/.test(url?.hostname ?? '');
+
 /** Reads EDAHA_ALLOW_HOSTS. Of an entry written as a URL, the host and port count. */
 export function allowedHosts(list = ''): { host: string; port?: number }[] {
   return list.split(/[\s,]+/).flatMap((entry) => {

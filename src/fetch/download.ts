@@ -1,4 +1,5 @@
 import { Fault, isFault, messageOf } from '../errors.ts';
+import { pause } from '../waiting.ts';
 import { checkAddress } from './address.ts';
 import { naming } from './faults.ts';
 
@@ -135,7 +136,7 @@ export async function download(url: string, options: DownloadOptions): Promise<D
   try {
     return await attempt(url, options).catch(async (error: unknown) => {
       if (!(error instanceof PassingFault)) throw error;
-      await new Promise((resolve) => setTimeout(resolve, error.pauseMs));
+      await pause(error.pauseMs);
       return attempt(url, options);
     });
   } catch (error) {

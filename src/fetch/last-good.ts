@@ -1,8 +1,8 @@
-import { createHash } from 'node:crypto';
 import { messageOf } from '../errors.ts';
-import type { FeedItem } from '../feeds/read.ts';
+import type { FeedItem } from '../feeds/item.ts';
+import { sha256 } from '../hash.ts';
 
-const keyOf = (url: string) => `feeds/${createHash('sha256').update(url).digest('hex')}.json`;
+const keyOf = (url: string) => `feeds/${sha256(url)}.json`;
 
 /** Never rejects. R2 takes one write a second to a key, and whoever won that second has saved the same feed. */
 export async function saveCopy(bucket: R2Bucket, url: string, items: FeedItem[]): Promise<void> {

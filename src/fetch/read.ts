@@ -1,7 +1,8 @@
 import { Fault, isFault } from '../errors.ts';
 import { decode } from '../feeds/decode.ts';
+import type { FeedItem } from '../feeds/item.ts';
 import { isJsonFeed } from '../feeds/json-feed.ts';
-import { type FeedItem, formatOf, parseFeed } from '../feeds/read.ts';
+import { formatOf, parseFeed } from '../feeds/read.ts';
 import { type Json, parseJson } from '../json.ts';
 import type { Download } from './download.ts';
 

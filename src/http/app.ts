@@ -1,8 +1,7 @@
 import { OpenAPIHono } from '@hono/zod-openapi';
 import { HTTPException } from 'hono/http-exception';
 import type { Env } from '../env.ts';
-import { Fault, httpStatusOf, isFault } from '../errors.ts';
-import { describeIssues } from '../library/calls.ts';
+import { describeIssues, Fault, httpStatusOf, isFault } from '../errors.ts';
 import { agentRoutes } from './agents.ts';
 import { authenticate } from './auth.ts';
 import { boundedJson } from './body.ts';

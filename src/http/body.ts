@@ -3,8 +3,8 @@ import { every } from 'hono/combine';
 import { createMiddleware } from 'hono/factory';
 import { Fault } from '../errors.ts';
 import { parseJson } from '../json.ts';
+import { LARGEST_BODY_MB } from '../run/request.ts';
 
-const LARGEST_BODY_MB = 20;
 const DRAIN_MS = 2000;
 
 export const limitedTo = (megabytes: number) =>

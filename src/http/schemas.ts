@@ -2,7 +2,7 @@
 import { z } from '@hono/zod-openapi';
 import type { Context } from 'hono';
 import type { Env } from '../env.ts';
-import { runWithId } from '../run/start.ts';
+import { runWithId } from '../run/run.ts';
 
 export const RunId = z.object({ id: z.string() });
 export const Flag = z.enum(['true', 'false']).transform((text) => text === 'true');

@@ -1,18 +1,18 @@
 // Routes that sign the page in and out. Each has a guard of its own.
-import { sha256 } from 'hono/utils/crypto';
 import { persist } from '../dispatch/persist.ts';
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
+import { sha256 } from '../hash.ts';
 import type { App } from './app.ts';
 import { bearsToken, closeSession, mustBeOwnPage, openSession, tokenOf } from './auth.ts';
 
 const TICKET_MS = 3600_000;
 
 /** A new token voids the tickets of the old. */
-const ticketKey = async (env: Env, ticket: string) => `tickets/${await sha256(`${ticket} ${tokenOf(env)}`)}`;
+const ticketKey = (env: Env, ticket: string) => `tickets/${sha256(`${ticket} ${tokenOf(env)}`)}`;
 
 async function redeem(env: Env, ticket: string): Promise<void> {
-  const key = await ticketKey(env, ticket);
+  const key = ticketKey(env, ticket);
   const issued = await env.BUCKET.head(key);
   if (issued?.size === 0 && Date.now() - issued.uploaded.getTime() < TICKET_MS) {
     // Of two who bring it at once, only one writes on the blank ticket. R2 refuses a second write within a second.
@@ -26,7 +26,7 @@ export function sessionRoutes(app: App): void {
   app.post('/session/tickets', async (c) => {
     if (!(await bearsToken(c))) throw new Fault('Only the token gets a ticket.', 'unauthorized');
     const ticket = crypto.randomUUID();
-    await c.env.BUCKET.put(await ticketKey(c.env, ticket), '');
+    await c.env.BUCKET.put(ticketKey(c.env, ticket), '');
     return c.json({ ticket });
   });
 

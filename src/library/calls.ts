@@ -116,7 +116,3 @@ export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'MultiEdit', 'Glob', 'G
 
 /** Run by the Anthropic API inside a model's turn, so `steps` cannot call them. */
 export const SERVER_TOOLS = ['WebSearch'];
-
-/** What is wrong with some arguments, on one line. */
-export const describeIssues = (error: z.ZodError): string =>
-  error.issues.map(({ path, message }) => (path.length ? `${path.join('.')}: ${message}` : message)).join('; ');

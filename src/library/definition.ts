@@ -1,19 +1,12 @@
+import type { infer as Infer } from 'zod';
 import type { Json, JsonObject } from '../json.ts';
+import type * as forms from './schemas.ts';
 
 /** Named fields, each a JSON Schema. A field with no `default` is required. */
 export type Fields = Record<string, JsonObject>;
 
-export type Effort = 'low' | 'medium' | 'high' | 'xhigh' | 'max';
-
-export interface Limits {
-  depth: number;
-  nodes: number;
-  fetches: number;
-  concurrency: number;
-  /** US dollars. */
-  budget: number;
-  minutes: number;
-}
+/** `budget` is in US dollars. */
+export type Limits = Required<Infer<typeof forms.Limits>>;
 
 /** One tool call written in a file. `args` holds `as` and `each` too, as a model would send them. */
 export interface StepCall {
@@ -57,7 +50,7 @@ export interface Agent {
   /** An alias, a full id or `inherit`. */
   model: string;
   fallbackModel: string[];
-  effort?: Effort;
+  effort?: Infer<typeof forms.Effort>;
   maxTokens: number;
   maxTurns: number;
   cacheTtl?: '5m' | '1h';
@@ -80,7 +73,7 @@ export interface Agent {
   /** The CLAUDE.md text that applies to it. */
   instructions?: string;
   initialPrompt?: string;
-  permissionMode: 'default' | 'acceptEdits' | 'auto' | 'dontAsk' | 'bypassPermissions' | 'plan';
+  permissionMode: Infer<typeof forms.PermissionMode>;
   mcpServers: McpServer[];
   input: Fields;
   output?: Fields;

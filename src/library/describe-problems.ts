@@ -1,6 +1,6 @@
 import { join } from 'node:path';
+import { someOf } from '../format.ts';
 import type { Problem } from './definition.ts';
-import { someOf } from './nearest.ts';
 
 /** Problems as compilers print them: a warning that many files share is said once, and the errors come last. */
 export function describeProblems(problems: Problem[], folder = ''): string {

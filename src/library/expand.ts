@@ -1,6 +1,6 @@
 import { dirname } from 'node:path/posix';
+import { someOf } from '../format.ts';
 import type { Skill } from './definition.ts';
-import { someOf } from './nearest.ts';
 
 interface Occasion {
   runId: string;

@@ -3,7 +3,7 @@ import { Fault } from '../errors.ts';
 import { WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent, Library } from './definition.ts';
 import { domainsOf } from './domains.ts';
-import { without } from './grants.ts';
+import { covers, isAmong } from './grants.ts';
 import { definitionOf, skillsFor, whyUnknown } from './reach.ts';
 
 /** Tools that say nothing about whose job a thing is. */
@@ -19,11 +19,10 @@ export function whyUnfoldable({ name, steps, handoff }: Agent): string | undefin
 
 const fetchersOf = (...agents: Agent[]) => agents.filter(({ tools }) => tools.includes('WebFetch'));
 const barredMcp = ({ disallowedTools }: Agent) => disallowedTools.filter((tool) => tool.startsWith('mcp__'));
-const covers = (pattern: string, tool: string) => !without([tool], [pattern]).length;
 
 /** A fold must never loosen what a file restricts, nor take from the caller what it had. */
 export function whyNotInto(caller: Agent, child: Agent): string | undefined {
-  const withheld = child.tools.filter((tool) => !without([tool], caller.disallowedTools).length && tool !== 'Agent');
+  const withheld = child.tools.filter((tool) => isAmong(tool, caller.disallowedTools) && tool !== 'Agent');
   const clash = child.mcpServers.find((server) =>
     caller.mcpServers.some((own) => own.name === server.name && JSON.stringify(own) !== JSON.stringify(server)),
   );

@@ -39,7 +39,7 @@ export const readGrants = (source: Source, key: string): Grant[] | undefined => 
 export const namesInScope = (grants: Grant[], tool: string): string[] =>
   grants.flatMap((grant) => (grant.tool === tool && grant.scope ? Names.parse(grant.scope) : []));
 
-const covers = (pattern: string, tool: string) =>
+export const covers = (pattern: string, tool: string) =>
   pattern.endsWith('*') ? tool.startsWith(pattern.slice(0, -1)) : pattern === tool;
 
 export const isAmong = (tool: string, patterns: string[]): boolean => patterns.some((pattern) => covers(pattern, tool));

@@ -32,7 +32,7 @@ export const OUTER = '.outer';
 
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
 export const isSkillFile = (path: string): boolean => basename(path).toLowerCase() === 'skill.md';
-export const isWithin = (path: string, folder: string): boolean => !folder || `${path}/`.startsWith(`${folder}/`);
+const isWithin = (path: string, folder: string): boolean => !folder || `${path}/`.startsWith(`${folder}/`);
 
 const PAPERWORK = /^(README|LICEN[CS]E|CHANGELOG|CONTRIBUTING|NOTICE|AGENTS|readme)\b/;
 const foldersOf = (path: string) =>

@@ -1,8 +1,9 @@
 // The checks that need more than one file.
+import { someOf } from '../format.ts';
 import { isObject } from '../json.ts';
+import { DEFAULT_LIMITS } from '../tree/limits.ts';
 import type { Agent, Library } from './definition.ts';
 import { shortName } from './names.ts';
-import { someOf } from './nearest.ts';
 import { preloadedSkills, skillsFor } from './reach.ts';
 import { checkInput } from './settings.ts';
 import { delegates } from './skill.ts';
@@ -10,7 +11,6 @@ import type { Source } from './source.ts';
 import { reachesTeam } from './static-tree.ts';
 import type { Step } from './steps.ts';
 
-const DEEPEST = 5;
 const SKILL_MENTION = /(?<=(?<![\w./])\/|`)[\w-]+|[\w-]+(?= skill\b)/g;
 
 export function checkChildInputs(source: Source, steps: Step[], agents: Map<string, Agent>): void {
@@ -78,7 +78,7 @@ export function checkChains(read: { agent: Agent; source: Source }[], teams: Map
   }
   for (const { agent, source } of read) {
     const chain = chainFrom(agent.name);
-    const deepest = agent.limits.depth ?? DEEPEST;
+    const deepest = agent.limits.depth ?? DEFAULT_LIMITS.depth;
     if (chain.length <= deepest) continue;
     const shown = chain.slice(0, deepest + 1);
     const cause = `The chain ${shown.join(' > ')} is deeper than ${deepest} levels, so "${shown.at(-1)}" cannot start.`;

@@ -1,7 +1,6 @@
 import * as z from 'zod';
-import { messageOf } from '../errors.ts';
+import { describeIssues, messageOf } from '../errors.ts';
 import { isObject, parseJson } from '../json.ts';
-import { describeIssues } from './calls.ts';
 import type { McpServer, Problem } from './definition.ts';
 import { governs, type Layout } from './layout.ts';
 import { McpServers } from './schemas.ts';

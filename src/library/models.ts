@@ -1,6 +1,5 @@
 import * as z from 'zod';
-import { Fault, messageOf } from '../errors.ts';
-import { describeIssues } from './calls.ts';
+import { describeIssues, Fault, messageOf } from '../errors.ts';
 
 const dollars = z.number().min(0);
 

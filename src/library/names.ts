@@ -1,6 +1,6 @@
 // Names are global. When teams share one, each is known as `team:name`, and by the short name within its team.
+import { someOf } from '../format.ts';
 import type { Placed } from './layout.ts';
-import { someOf } from './nearest.ts';
 import { Text } from './schemas.ts';
 import { field } from './source.ts';
 

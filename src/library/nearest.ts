@@ -1,4 +1,5 @@
 import { distance } from 'fastest-levenshtein';
+import { someOf } from '../format.ts';
 
 const plain = (name: string) => name.toLowerCase().replaceAll(/[-_\s]/g, '');
 const letters = (name: string) => name.split('').toSorted().join('');
@@ -16,10 +17,6 @@ export function nearest(name: string, known: Iterable<string>): string | undefin
   }
   return best;
 }
-
-/** The first few names, for a message that must stay short. */
-export const someOf = (names: string[], most = 8): string =>
-  names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
 
 /** A sentence to end an "unknown name" message with: the nearest name, or else the choices. */
 export function suggestion(name: string, known: Iterable<string>): string {

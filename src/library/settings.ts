@@ -1,7 +1,7 @@
 // The fields that agents and skills share.
 import { Fault, messageOf } from '../errors.ts';
 import { isObject } from '../json.ts';
-import { schemaProblem } from '../values/fields.ts';
+import { schemaProblem } from '../values/field-schemas.ts';
 import { pathOf } from '../workspace/paths.ts';
 import { DEFAULTS } from './built-in.ts';
 import type { Agent, Fields } from './definition.ts';

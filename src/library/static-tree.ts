@@ -1,5 +1,5 @@
+import { someOf } from '../format.ts';
 import type { Agent, Library } from './definition.ts';
-import { someOf } from './nearest.ts';
 import { definitionOf } from './reach.ts';
 
 const DEEPEST_SHOWN = 8;

@@ -3,7 +3,7 @@ import { isFault } from '../errors.ts';
 import { isObject, type Json } from '../json.ts';
 import { secondsOf } from '../values/duration.ts';
 import { isName, rootOf } from '../values/names.ts';
-import { namesIn, namesInCondition } from '../values/template.ts';
+import { hasMarkup, MARKUP, namesIn, namesInCondition } from '../values/template.ts';
 import type { Fields } from './definition.ts';
 import type { Path } from './frontmatter.ts';
 import { suggestion } from './nearest.ts';
@@ -12,10 +12,9 @@ import type { Step } from './steps.ts';
 
 /** The arguments that are a stored result's name, where any other is text. */
 const NAME_ARGUMENTS = new Set(['Select.from', 'Return.value', 'Write.value']);
-const MARKUP = /\{\{.*?\}\}|\{%.*?%\}/gs;
 const INPUT_FIELD = /(?<![\w.-])input\.([\p{L}_][\p{L}\p{N}_-]*?)(?=-?(?:[^\p{L}\p{N}_-]|$))/gu;
 
-export const isTemplate = (value: unknown): boolean => typeof value === 'string' && /\{[{%]/.test(value);
+export const isTemplate = (value: unknown): boolean => typeof value === 'string' && hasMarkup(value);
 
 function* textsIn(value: Json, path: Path): Generator<[string, Path]> {
   if (typeof value === 'string') yield [value, path];

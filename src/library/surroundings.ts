@@ -1,9 +1,10 @@
+import { someOf } from '../format.ts';
 import type { Unloaded } from './definition.ts';
 import type { Path } from './frontmatter.ts';
 import type { ServerConfigs } from './mcp.ts';
 import type { Models } from './models.ts';
 import { type Named, resolveName } from './names.ts';
-import { nearest, someOf, suggestion } from './nearest.ts';
+import { nearest, suggestion } from './nearest.ts';
 import type { Source } from './source.ts';
 
 /** What a file may refer to. Broken files' names count, so that the blame falls on them alone. */

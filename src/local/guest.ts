@@ -2,8 +2,9 @@ import { once } from 'node:events';
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { connect, type Socket } from 'node:net';
 import { join } from 'node:path';
-import { pause, type Target } from '../client/http.ts';
+import type { Target } from '../client/http.ts';
 import { Fault } from '../errors.ts';
+import { pause } from '../waiting.ts';
 import {
   addressFile,
   converse,

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import pLimit from 'p-limit';
-import { pause } from '../client/http.ts';
 import { Fault, isFault, messageOf } from '../errors.ts';
+import { pause } from '../waiting.ts';
 import { changeFor, describeLoaded, type Loaded } from './admission.ts';
 import { eachMinute } from './clock.ts';
 import { converse, type GuestMessage, type HostMessage, type Role, type Setup } from './protocol.ts';

@@ -3,11 +3,13 @@ import { createMcpHandler, McpServer } from '@modelcontextprotocol/server';
 import * as z from 'zod';
 import { version } from '../../package.json';
 import type { Env } from '../env.ts';
+import { startOf } from '../format.ts';
 import { listingOf } from '../library/listing.ts';
 import { deployed } from '../run/deployed.ts';
 import { readReport } from '../run/read-report.ts';
 import { NewAnswer, NewRun } from '../run/request.ts';
-import { runWithId, startRun } from '../run/start.ts';
+import { runWithId } from '../run/run.ts';
+import { startRun } from '../run/start.ts';
 import { ROOT } from '../tree/state.ts';
 import type { RunView } from '../tree/views.ts';
 
@@ -36,7 +38,7 @@ async function stateOf(env: Env, run: string, seconds = 0) {
 
 async function reportPage(env: Env, run: string, offset: number) {
   const report = await (await readReport(env, await runWithId(env, run).summary())).text();
-  const page = report.slice(offset, offset + REPORT_PAGE).replace(/[\uD800-\uDBFF]$/, '');
+  const page = startOf(report.slice(offset), REPORT_PAGE);
   const next = offset + page.length;
   return next < report.length
     ? asText(page, `[Cut at ${next} of ${report.length}. Go on with offset ${next}.]`)

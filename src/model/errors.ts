@@ -2,17 +2,11 @@ import { APIError } from '@anthropic-ai/sdk';
 import { messageOf } from '../errors.ts';
 import type { Outcome } from '../tree/messages.ts';
 import { headOf } from '../values/preview.ts';
+import { retryAfterMs } from '../waiting.ts';
 
 /** A proxy may answer with a whole page. */
 const LONGEST_MESSAGE = 500;
 const SPEND_CAP = /credit balance|usage limits?|spend(ing)? (limit|cap)/i;
-
-function retryAfterMs(headers: Headers | undefined): { afterMs?: number } {
-  const header = headers?.get('retry-after');
-  if (!header) return {};
-  const afterMs = Number.isNaN(Number(header)) ? Date.parse(header) - Date.now() : Number(header) * 1000;
-  return afterMs > 0 ? { afterMs } : {};
-}
 
 /** What a failed call means for its node. An error in mid-stream has a type and no status. */
 export function outcomeOfError(error: unknown): Outcome {
@@ -35,7 +29,8 @@ export function outcomeOfError(error: unknown): Outcome {
       error: `The Anthropic account has met a spend limit (${said}). Raise it, then resume the run.`,
     };
   }
-  const retry = { kind: 'retry', reason, ...retryAfterMs(headers) } as const;
+  const afterMs = retryAfterMs(headers);
+  const retry = { kind: 'retry', reason, ...(afterMs > 0 && { afterMs }) } as const;
   if (status === 429 || type === 'rate_limit_error') return { ...retry, trouble: 'rate_limit' };
   if (status === 529 || status === 503 || type === 'overloaded_error') return { ...retry, trouble: 'overload' };
   const mayPass =

@@ -22,8 +22,7 @@ const marksOf = ([select, ...keys]: Sighting) => keys.map((key) => select + key)
 /** The items that one root's finished runs have seen. */
 export class Seen extends DurableObject<Env> {
   get #sql(): SqlStorage {
-    migrate(this.ctx.storage, MIGRATIONS);
-    return this.ctx.storage.sql;
+    return migrate(this.ctx.storage, MIGRATIONS);
   }
 
   /** What a run marked itself is still new to it when it is resumed. */

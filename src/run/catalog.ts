@@ -17,9 +17,6 @@ const MIGRATIONS: Migrations = [
       CREATE INDEX runs_by_place ON runs (place);
       CREATE INDEX runs_by_agent ON runs (agent, place);
       CREATE INDEX active_runs ON runs (place) WHERE active = 1;
-    `),
-  (sql) =>
-    sql.exec(`
       CREATE TABLE reports (id TEXT PRIMARY KEY, agent TEXT NOT NULL, place TEXT NOT NULL, round INTEGER NOT NULL);
       CREATE INDEX reports_by_agent ON reports (agent, place);
     `),
@@ -38,8 +35,7 @@ const placeOf = ({ createdAt, id }: RunSummary) => `${String(createdAt).padStart
 /** The list of runs, newest first. A running run's row is up to one tick old. */
 export class Catalog extends DurableObject<Env> {
   get #sql(): SqlStorage {
-    migrate(this.ctx.storage, MIGRATIONS);
-    return this.ctx.storage.sql;
+    return migrate(this.ctx.storage, MIGRATIONS);
   }
 
   put(run: RunSummary, revision: number): void {

@@ -9,10 +9,11 @@ export function formatOf(sql: SqlStorage): number {
   return exists ? sql.exec<{ version: number }>('SELECT version FROM format').one().version : 0;
 }
 
-export function migrate(storage: DurableObjectStorage, migrations: Migrations): void {
+/** Gives the store, in its latest format. */
+export function migrate(storage: DurableObjectStorage, migrations: Migrations): SqlStorage {
   const { sql } = storage;
   const format = formatOf(sql);
-  if (format === migrations.length) return;
+  if (format === migrations.length) return sql;
   if (format > migrations.length) {
     const known = `this edaha reads up to format ${migrations.length}`;
     throw new Fault(`This was stored in format ${format}, and ${known}. Upgrade edaha to open it.`, 'conflict');
@@ -22,4 +23,5 @@ export function migrate(storage: DurableObjectStorage, migrations: Migrations): 
     sql.exec('CREATE TABLE IF NOT EXISTS format (id INTEGER PRIMARY KEY, version INTEGER NOT NULL)');
     sql.exec('INSERT OR REPLACE INTO format VALUES (1, ?)', migrations.length);
   });
+  return sql;
 }

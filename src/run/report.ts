@@ -1,7 +1,8 @@
 import type { Json } from '../json.ts';
 import type { Ending } from '../step/entries.ts';
 import type { RunState } from '../tree/state.ts';
-import { escapeText, reportOf } from '../values/markdown.ts';
+import { escapeText } from '../values/escape.ts';
+import { reportOf } from '../values/markdown.ts';
 
 export interface Salvaged {
   agent: string;

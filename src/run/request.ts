@@ -3,8 +3,9 @@ import * as z from 'zod';
 import type { Json } from '../json.ts';
 import { Destinations, Limits } from '../library/schemas.ts';
 
+export const LARGEST_BODY_MB = 20;
 const LONGEST_PROMPT = 1_000_000;
-const LONGEST_ANSWER = 100_000;
+export const LONGEST_ANSWER = 100_000;
 
 const Upload = z.union([z.string(), z.strictObject({ base64: z.base64() })], 'give text, or {base64}');
 
@@ -27,6 +28,8 @@ export const NewRun = z.strictObject({
     .optional()
     .describe('Use neither the cache nor the memory of seen items, and never be the latest report'),
 });
+
+export type NewRun = z.infer<typeof NewRun>;
 
 export const NewAnswer = z.strictObject({
   question: z.string().describe("The question's id"),

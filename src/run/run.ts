@@ -23,6 +23,12 @@ import { bodyOf } from './view-body.ts';
 
 export const runNamed = (env: Env, id: string) => env.RUN.getByName(id);
 
+/** For an id from outside. One of the wrong form never reaches a Durable Object. */
+export function runWithId(env: Env, id: string) {
+  if (!/^[0-9a-f]{16}$/.test(id)) throw new Fault('There is no such run.', 'not_found');
+  return runNamed(env, id);
+}
+
 /** One run, and the only truth about it. The rules are in `tree/`; this is their door. */
 export class Run extends DurableObject<Env> {
   readonly #keeper = new Keeper(this.ctx, this.env);

@@ -2,39 +2,22 @@ import { postFor } from '../delivery/post.ts';
 import type { Env } from '../env.ts';
 import { Fault, isFault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
-import type { JsonObject } from '../json.ts';
+import { MAIN } from '../library/built-in.ts';
 import { WORKSPACE_TOOLS } from '../library/calls.ts';
-import type { Agent, Destination, Limits } from '../library/definition.ts';
+import type { Agent } from '../library/definition.ts';
 import { childFor, runnable } from '../step/child.ts';
 import { DEFAULT_LIMITS } from '../tree/limits.ts';
 import type { Origin } from '../tree/views.ts';
 import { fillInput } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
 import { stage } from '../workspace/blobs.ts';
-import { describeUploads, draftsOf, type Uploads } from '../workspace/uploads.ts';
+import { describeUploads, draftsOf } from '../workspace/uploads.ts';
 import { deployedFor } from './deployed.ts';
 import { pack } from './packing.ts';
+import type { NewRun } from './request.ts';
 import { runNamed } from './run.ts';
 
-export interface RunRequest {
-  /** `main` when omitted. */
-  agent?: string | undefined;
-  prompt?: string | undefined;
-  input?: JsonObject | undefined;
-  limits?: Partial<Limits> | undefined;
-  files?: Uploads | undefined;
-  /** True for the root's own list. */
-  deliver?: boolean | Destination[] | undefined;
-  origin?: Origin;
-  trial?: boolean | undefined;
-  fold?: string[] | undefined;
-}
-
-/** For an id from outside. One of the wrong form never reaches a Durable Object. */
-export function runWithId(env: Env, id: string) {
-  if (!/^[0-9a-f]{16}$/.test(id)) throw new Fault('There is no such run.', 'not_found');
-  return runNamed(env, id);
-}
+type RunRequest = NewRun & { origin?: Origin };
 
 const FILE_USERS = [...WORKSPACE_TOOLS, 'Bash', 'Agent'];
 
@@ -44,14 +27,14 @@ export const runIdOf = (key: string): string => hashOf(key);
 
 /** Starts a run and gives its id. Requests with the same key are one run. */
 export async function startRun(env: Env, request: RunRequest, key: string = crypto.randomUUID()): Promise<string> {
-  const { agent: name = 'main', prompt = '', input = {}, fold = [] } = request;
+  const { agent: name = MAIN, prompt = '', input = {}, fold = [] } = request;
   const world = deployedFor(env, name, fold);
   const agent = runnable(world.library, name);
   const files = draftsOf(request.files ?? {});
   // Not in the prompt, which a skill takes for its arguments.
   const told = files.length > 0 && mayUseFiles(agent) && { 'Files in the workspace': describeUploads(files) };
   const task = { prompt, input: { ...fillInput(agent.input, input), ...told } };
-  if (name === 'main' && !prompt.trim()) throw new Fault('Name an agent, or give a prompt for `main` to act on.');
+  if (name === MAIN && !prompt.trim()) throw new Fault('Name an agent, or give a prompt for `main` to act on.');
   const limits = { ...DEFAULT_LIMITS, ...agent.limits, ...request.limits };
   // The main conversation and a skill run from it stand above the agents.
   const depth = world.library.agents.has(name) ? 1 : 0;

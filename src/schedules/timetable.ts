@@ -35,8 +35,7 @@ export class Timetable extends DurableObject<Env> {
   readonly #inTurn = pLimit(1);
 
   get #sql(): SqlStorage {
-    migrate(this.ctx.storage, MIGRATIONS);
-    return this.ctx.storage.sql;
+    return migrate(this.ctx.storage, MIGRATIONS);
   }
 
   /** Starts whatever is due. Ticks may be doubled, missed or out of order. */

@@ -1,6 +1,6 @@
 // Checks an answer in code, and ends the node with it.
 import { isDeepStrictEqual } from 'node:util';
-import { isObject, type Json } from '../json.ts';
+import { type Json, mapTexts } from '../json.ts';
 import type { Outcome } from '../tree/messages.ts';
 import type { Receipt } from '../tree/views.ts';
 import { outputProblems, withDefaults } from '../values/fields.ts';
@@ -62,13 +62,7 @@ const doubtOn = (subject: string, links: string[]) =>
 
 export const problemsOf = ({ faults, doubts }: Verdict): string[] => [...faults, ...doubts];
 
-function marked(value: Json, links: string[]): Json {
-  if (typeof value === 'string') return markUnverified(value, links);
-  if (Array.isArray(value)) return value.map((item) => marked(item, links));
-  return isObject(value)
-    ? Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, marked(inner, links)]))
-    : value;
-}
+const marked = (value: Json, links: string[]) => mapTexts(value, (text) => markUnverified(text, links));
 
 export function conclude({ journal, frame }: StepContext, given: Json, verdict: Verdict): Conclusion {
   const { faults, unseen } = verdict;

@@ -1,7 +1,7 @@
 // The driver for an agent whose calls come from a model. A step asks for one reply at most.
 import { isObject, type Json } from '../json.ts';
 import { ROOT } from '../tree/state.ts';
-import { parseAnswer } from '../values/fields.ts';
+import { parseAnswer } from '../values/answer.ts';
 import { conclude, type Conclusion, judge, problemsOf } from './answer.ts';
 import { keepAnswer, recallTurn } from './cache.ts';
 import { type Call, isBackground, numbered } from './call.ts';

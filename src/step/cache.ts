@@ -1,5 +1,5 @@
 // `cache`: an earlier reply stands in for a node's first turn, and is then judged like any other.
-import { createHash } from 'node:crypto';
+import { sha256 } from '../hash.ts';
 import { loadAnswer, saveAnswer } from '../reuse/answers.ts';
 import { mayBeReused } from '../tree/state.ts';
 import type { Conclusion } from './answer.ts';
@@ -11,7 +11,7 @@ function entryFor({ job, frame, journal }: StepContext, ask: Ask['ask']) {
   const { agent, system, format, tools } = frame;
   if (!agent.cache || tools.length || !mayBeReused(job.options) || journal.ids('message').length) return undefined;
   const sent = JSON.stringify([agent.name, job.model, agent.effort, system, format, ask]);
-  return { key: createHash('sha256').update(sent).digest('hex'), seconds: agent.cache };
+  return { key: sha256(sent), seconds: agent.cache };
 }
 
 /** Says whether the journal now has a first turn. */

@@ -104,7 +104,7 @@ function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]
   return { agent, bounds, callable, served, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
 }
 
-export function sealed(frame: Frame): Framed {
+function sealed(frame: Frame): Framed {
   const data = JSON.stringify(frame);
   return { frame, data, hash: hashOf(data) };
 }

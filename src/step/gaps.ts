@@ -2,7 +2,7 @@ import { hashOf } from '../hash.ts';
 import { byCall, type Journal, turnOf } from './journal.ts';
 
 /** The first turn since the person last spoke. What went wrong before it belongs to an answer already given. */
-export function startOfExchange(journal: Journal): number {
+function startOfExchange(journal: Journal): number {
   const { turns } = journal;
   return turns.findLastIndex(({ heard }) => heard !== turns.at(-1)?.heard) + 1;
 }

@@ -1,7 +1,6 @@
 // What stands between a call and its tool: the schema, approval, and the record of effects.
-import { Fault, isFault, messageOf } from '../errors.ts';
+import { describeIssues, Fault, isFault, messageOf } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
-import { describeIssues } from '../library/calls.ts';
 import { approved, needsApproval } from './approval.ts';
 import type { CallContext, Produced, Tool } from './call.ts';
 import { earlierOutcome, idempotencyKeyOf, runOnce, settledOnce } from './effects.ts';

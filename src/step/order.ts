@@ -1,6 +1,6 @@
 // Which calls wait for which.
 import { isFault } from '../errors.ts';
-import { isObject, type Json } from '../json.ts';
+import { stringsIn } from '../json.ts';
 import { rootOf } from '../values/names.ts';
 import { namesIn, namesInCondition } from '../values/template.ts';
 import { type Call, isBackground, type Tool } from './call.ts';
@@ -20,16 +20,11 @@ interface Planning {
   resultOf: (call: Call) => Result | undefined;
 }
 
-function textsIn(value: Json | undefined): string[] {
-  if (typeof value === 'string') return [value];
-  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(textsIn) : [];
-}
-
 /** A name that cannot be read waits for nothing. The call meets the fault when it runs. */
 function namesUsed({ args, when }: Call, tool: Tool | undefined, byModel: boolean): string[] {
   try {
-    const named = (tool?.names ?? []).flatMap((key) => textsIn(args[key])).map(rootOf);
-    const templates = byModel ? (tool?.templates ?? []).flatMap((key) => textsIn(args[key])) : textsIn(args);
+    const named = (tool?.names ?? []).flatMap((key) => stringsIn(args[key])).map(rootOf);
+    const templates = byModel ? (tool?.templates ?? []).flatMap((key) => stringsIn(args[key])) : stringsIn(args);
     const inTemplates = templates.flatMap((template) => namesIn(template, { lenient: byModel }));
     return [...named, ...inTemplates, ...(when === undefined ? [] : namesInCondition(when))];
   } catch (error) {

@@ -1,4 +1,5 @@
 // What a node did, by the runtime's records and never by its own account.
+import { plainCount } from '../format.ts';
 import type { Receipt } from '../tree/views.ts';
 import type { Frame } from './frame.ts';
 import type { Journal } from './journal.ts';
@@ -32,8 +33,6 @@ export const withFiles = (receipt: Receipt, paths: string[]): Receipt => ({
   filesWritten: [...new Set([...receipt.filesWritten, ...paths])].slice(0, LISTED),
 });
 
-const counted = (count: number, noun: string) => `${count} ${noun}${count === 1 ? '' : 's'}`;
-
 /** One line for one child, or for many together. */
 export function describeReceipts(receipts: Receipt[]): string {
   const total = (key: 'calls' | 'failedCalls' | 'pagesFetched') =>
@@ -42,13 +41,13 @@ export function describeReceipts(receipts: Receipt[]): string {
     [...new Set(receipts.flatMap((receipt) => receipt[key]))].slice(0, LISTED);
   const [files, links] = [all('filesWritten'), all('unverifiedLinks')];
   const work = [
-    `${counted(total('calls'), 'tool call')}, ${total('failedCalls')} failed`,
+    `${plainCount(total('calls'), 'tool call')}, ${total('failedCalls')} failed`,
     files.length ? `wrote ${files.join(', ')}` : 'wrote no files',
-    `fetched ${counted(total('pagesFetched'), 'page')}`,
+    `fetched ${plainCount(total('pagesFetched'), 'page')}`,
   ];
   return [
     ...(total('calls') || files.length ? work : ['no tool calls, so no files written or pages fetched']),
-    ...(links.length ? [`${counted(links.length, 'link')} unverified`] : []),
+    ...(links.length ? [`${plainCount(links.length, 'link')} unverified`] : []),
     ...all('notes'),
   ].join('; ');
 }

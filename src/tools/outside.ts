@@ -11,13 +11,3 @@ export const withName = (schema: Anthropic.Tool.InputSchema): Anthropic.Tool.Inp
   ...schema,
   properties: { as: { type: 'string' }, ...(schema.properties as object) },
 });
-
-/** Rejects once `signal` aborts, whether or not `work` heeds it. */
-export function until<Value>(signal: AbortSignal, work: Promise<Value>): Promise<Value> {
-  return new Promise((resolve, reject) => {
-    const stop = () => reject(signal.reason as Error);
-    if (signal.aborted) stop();
-    signal.addEventListener('abort', stop);
-    void work.then(resolve, reject).finally(() => signal.removeEventListener('abort', stop));
-  });
-}

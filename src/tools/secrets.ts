@@ -1,6 +1,6 @@
 // Keeping secrets out of what a tool hands back.
 import type { Env } from '../env.ts';
-import { isObject, type Json } from '../json.ts';
+import { type Json, mapTexts } from '../json.ts';
 
 const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 /** A shorter value turns up in ordinary text. */
@@ -27,11 +27,5 @@ export function concealer(env: Env, values: string[] = []): Conceal {
     .flatMap(spellingsOf);
   const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
   const inText = (text: string) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
-  const conceal = (value: Json): Json => {
-    if (typeof value === 'string') return inText(value);
-    if (Array.isArray(value)) return value.map(conceal);
-    if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, inner]) => [inText(key), conceal(inner)]));
-  };
-  return conceal as Conceal;
+  return ((value: Json) => mapTexts(value, inText, inText)) as Conceal;
 }

@@ -2,8 +2,9 @@ import * as z from 'zod';
 import { Fault, messageOf } from '../errors.ts';
 import { type JsonObject, parseJson } from '../json.ts';
 import type { Tool } from '../step/call.ts';
+import { until } from '../waiting.ts';
 import type { UserTool } from './user-tool.ts';
-import { LONGEST_CALL_MS, until, withoutName } from './outside.ts';
+import { LONGEST_CALL_MS, withoutName } from './outside.ts';
 import { concealer } from './secrets.ts';
 
 export function userTool(tool: UserTool): Tool<Record<string, unknown>> {

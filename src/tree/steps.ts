@@ -27,7 +27,7 @@ export function claimedNode(tree: Tree, { node: id, claim: number }: Claim): Nod
 }
 
 /** The claimed node, if it may also start something new. */
-export function wantedNode(tree: Tree, held: Claim): Node | undefined {
+function wantedNode(tree: Tree, held: Claim): Node | undefined {
   const node = claimedNode(tree, held);
   return node && isWanted(tree, node) ? node : undefined;
 }

@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import { type Json, stringsIn } from '../json.ts';
 import { mapProse } from './prose.ts';
 
 const TRACKING =
@@ -51,16 +51,6 @@ function linksInText(text: string): string[] {
       /(?:\]\(|[<"])$/.test(plain.slice(Math.max(0, index - 2), index));
     return closed ? link : trimmed(link);
   });
-}
-
-function stringsIn(value: Json): string[] {
-  const strings: string[] = [];
-  const pending = [value];
-  for (let next; (next = pending.pop()) !== undefined;) {
-    if (typeof next === 'string') strings.push(next);
-    else if (typeof next === 'object' && next) for (const inner of Object.values(next).reverse()) pending.push(inner);
-  }
-  return strings;
 }
 
 const linksAmong = (texts: string[]) => [...new Set(texts.flatMap(linksInText))].filter((link) => URL.canParse(link));

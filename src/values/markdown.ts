@@ -2,8 +2,6 @@ import type { Json } from '../json.ts';
 import { escapeText, fenceFor, linesOf, TAG_OPENER } from './escape.ts';
 import { mapProse } from './prose.ts';
 
-export { escapeText };
-
 const MAX_PASSES = 4;
 const NOT_HTTP = /(?!\s*<?https?:\/\/)/.source;
 const HAZARD = new RegExp(

@@ -1,4 +1,5 @@
 import { Fault } from '../errors.ts';
+import { someOf } from '../format.ts';
 import { isObject, type Json } from '../json.ts';
 
 /** A scope loads only the results that are used. Under this key it can name all that exist. */
@@ -22,10 +23,7 @@ const stepsOf = (path: string) =>
 
 export const rootOf = (path: string): string => stepsOf(path)[0] ?? '';
 
-export function listed(names: string[]): string {
-  const more = names.length > MAX_LISTED ? ` and ${names.length - MAX_LISTED} more` : '';
-  return names.slice(0, MAX_LISTED).join(', ') + more || 'none';
-}
+export const listed = (names: string[]): string => someOf(names, MAX_LISTED) || 'none';
 
 export function unknownName(name: string, scope: Scope): Fault {
   const known = new Set([...Object.keys(scope), ...(scope[ALL_NAMES]?.() ?? [])]);

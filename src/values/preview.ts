@@ -1,4 +1,5 @@
 import { Fault } from '../errors.ts';
+import { plainCount, startOf } from '../format.ts';
 import { isObject, textOf, type Json } from '../json.ts';
 import { fieldsOf, listed } from './names.ts';
 
@@ -16,18 +17,14 @@ const fits = (text: string, bytes: number) => text.length <= bytes && bytesOf(te
 const shorten = (text: string, bytes: number) => (fits(text, bytes) ? text : `${clip(text, bytes - 3)}…`);
 const readCall = (name: string, offset: number) =>
   `Read {file_path: ${JSON.stringify(name)}, offset: ${offset}, limit: 100}`;
-const count = (amount: number, noun: string) => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
-
-/** The first `length` code units, less half a surrogate pair. */
-const start = (text: string, length: number) => text.slice(0, Math.max(0, length)).replace(/[\uD800-\uDBFF]$/, '');
 
 /** A one-line summary. */
 export function headOf(value: Json, maxChars: number): string {
   const text = Array.isArray(value)
-    ? [count(value.length, 'item'), ...value.slice(0, 1).map(textOf)].join(': ')
+    ? [plainCount(value.length, 'item'), ...value.slice(0, 1).map(textOf)].join(': ')
     : textOf(value);
   const line = text.replace(/[\s\p{Cc}]+/gu, ' ').trim();
-  return line.length <= maxChars ? line : `${start(line, maxChars - 1)}…`.slice(0, maxChars);
+  return line.length <= maxChars ? line : `${startOf(line, maxChars - 1)}…`.slice(0, maxChars);
 }
 
 function linesOf(value: Json): string[] {
@@ -36,7 +33,7 @@ function linesOf(value: Json): string[] {
     const parts = [];
     let at = 0;
     do {
-      const part = line.length - at <= LINE_CHARACTERS ? line.slice(at) : start(line.slice(at), LINE_CHARACTERS);
+      const part = line.length - at <= LINE_CHARACTERS ? line.slice(at) : startOf(line.slice(at), LINE_CHARACTERS);
       parts.push(part);
       at += part.length;
     } while (at < line.length);
@@ -62,7 +59,7 @@ const withoutLongLinks = (text: string) => text.replace(/(https?:\/\/[^\s/"]{1,8
 
 /** One line of about `bytes`, in which short fields leave their room to long ones. */
 function brief(value: Json, bytes: number): string {
-  const line = (inner: Json) => withoutLongLinks(start(textOf(inner), bytes + 2000)).replace(/\s+/g, ' ');
+  const line = (inner: Json) => withoutLongLinks(startOf(textOf(inner), bytes + 2000)).replace(/\s+/g, ' ');
   if (!isObject(value)) return shorten(line(value), bytes);
   const fields = Object.entries(value)
     .slice(0, 40)
@@ -96,7 +93,7 @@ function previewList(name: string, items: Json[], bytes: number): string {
 
 function previewText(name: string, value: Json, bytes: number): string {
   const lines = linesOf(value);
-  const footer = (line: number) => `[Cut; ${count(lines.length, 'line')} in all. ${readCall(name, line)}]`;
+  const footer = (line: number) => `[Cut; ${plainCount(lines.length, 'line')} in all. ${readCall(name, line)}]`;
   const room = bytes - bytesOf(footer(lines.length)) - 1;
   if (isObject(value)) return `${brief(value, room)}\n${footer(1)}`;
   const head = clip(textOf(value), room);
@@ -134,7 +131,7 @@ export function readPart(
   const from = Math.max(first, Math.floor(offset ?? first));
   const last = units.length - 1 + first;
   if (from > last)
-    throw new Fault(`${name} has ${count(units.length, noun)}, so offset runs from ${first} to ${last}.`);
+    throw new Fault(`${name} has ${plainCount(units.length, noun)}, so offset runs from ${first} to ${last}.`);
 
   const rows = fitting<Json>(units.slice(from - first).slice(0, limit), PAGE_BYTES, (unit, place) => {
     const number = from + place;
@@ -146,6 +143,6 @@ export function readPart(
   const next = from + rows.length;
   return [
     ...rows,
-    ...(next > last ? [] : [`[${count(last - next + 1, `more ${noun}`)}. ${readCall(name, next)}]`]),
+    ...(next > last ? [] : [`[${plainCount(last - next + 1, `more ${noun}`)}. ${readCall(name, next)}]`]),
   ].join('\n');
 }

@@ -1,5 +1,5 @@
 import { Fault, isFault } from '../errors.ts';
-import { isObject, type Json } from '../json.ts';
+import { type Json, mapTexts } from '../json.ts';
 import { percentEncoded } from './escape.ts';
 import { tame } from './lenient.ts';
 import { parse, render } from './liquid.ts';
@@ -12,7 +12,9 @@ interface Options {
   lenient?: boolean;
 }
 
-const hasMarkup = (text: string) => /\{[{%]/.test(text);
+export const MARKUP = /\{\{.*?\}\}|\{%.*?%\}/gs;
+
+export const hasMarkup = (text: string) => /\{[{%]/.test(text);
 
 /** The root names that a template reads from its scope. */
 export function namesIn(template: string, { lenient }: Options = {}): string[] {
@@ -40,13 +42,11 @@ export function renderPrompt(
 }
 
 /** Renders every string within. One that is exactly one `{{ expression }}` gives the value, with its own type. */
-export function renderValue(json: Json, scope: Scope, options: Options = {}): Json {
-  const within = (inner: Json) => renderValue(inner, scope, options);
-  if (Array.isArray(json)) return json.map(within);
-  if (isObject(json)) return Object.fromEntries(Object.entries(json).map(([key, inner]) => [key, within(inner)]));
-  if (typeof json !== 'string' || !hasMarkup(json)) return json;
+export const renderValue = (json: Json, scope: Scope, options: Options = {}): Json =>
+  mapTexts(json, (text) => (hasMarkup(text) ? valueOf(text, scope, options) : text));
 
-  const { source } = prepare(json, scope, options);
+function valueOf(template: string, scope: Scope, options: Options): Json {
+  const { source } = prepare(template, scope, options);
   const pieces = render(source, scope);
   const text = plainText(pieces);
   const [piece] = pieces;

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
-import { pause } from '../client/http.ts';
 import type { Client } from '../client/index.ts';
+import { pause } from '../waiting.ts';
 import { api, explain } from './session.ts';
 
 /** A hidden tab asks for nothing, as a browser has only six connections to a local server. */

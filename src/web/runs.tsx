@@ -1,6 +1,6 @@
 import { useState } from 'preact/hooks';
-import { dollars } from '../client/format.ts';
 import { tokensOf } from '../client/tree.ts';
+import { dollars } from '../format.ts';
 import type { RunSummary } from '../tree/views.ts';
 import { useLoad, useNow, useTitle } from './hooks.ts';
 import { Await, Empty, Status, Text, When } from './parts/basics.tsx';

@@ -1,4 +1,4 @@
-import { duration } from '../client/format.ts';
+import { duration } from '../format.ts';
 
 const COMPACT = new Intl.NumberFormat('en', { notation: 'compact', maximumSignificantDigits: 3 });
 const MOMENT = new Intl.DateTimeFormat('en', { dateStyle: 'medium', timeStyle: 'short', hourCycle: 'h23' });
@@ -24,8 +24,6 @@ export function bytes(size: number) {
   if (size < 1000) return `${size} B`;
   return size < 1e6 ? `${(size / 1e3).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
 }
-
-export const modelName = (model: string | null) => model?.replace(/^claude-/, '') ?? 'steps';
 
 export const indented = (value: unknown) => (typeof value === 'string' ? value : JSON.stringify(value, null, 2));
 

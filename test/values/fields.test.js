@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { describeFields, fillInput, inputFromItem, outputProblems, parseAnswer } from '../../src/values/fields.ts';
-import { schemaProblem } from '../../src/values/fields.ts';
+import { parseAnswer } from '../../src/values/answer.ts';
+import { schemaProblem } from '../../src/values/field-schemas.ts';
+import { describeFields, fillInput, inputFromItem, outputProblems } from '../../src/values/fields.ts';
 import { outputSchema } from '../../src/values/output-schema.ts';
 
 const fields = {

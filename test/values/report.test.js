@@ -1,6 +1,7 @@
 import * as fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { cleanMarkdown, escapeText, reportOf } from '../../src/values/markdown.ts';
+import { escapeText } from '../../src/values/escape.ts';
+import { cleanMarkdown, reportOf } from '../../src/values/markdown.ts';
 import { renderReport } from '../../src/values/template.ts';
 import { anyText, markupLike, seeded } from './arbitraries.js';
 import { hrefsIn, htmlOf, squeezed, tagsIn, textIn } from './shown.js';

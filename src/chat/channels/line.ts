@@ -1,5 +1,5 @@
-import { createHash } from 'node:crypto';
 import * as z from 'zod';
+import { sha256 } from '../../hash.ts';
 import type { JsonObject } from '../../json.ts';
 import { type Channel, type Incoming, liveTicket } from '../channel.ts';
 import { type Manners, type Message, messagesOf } from '../messages.ts';
@@ -63,11 +63,7 @@ function messageOf({ text, buttons }: Message): JsonObject {
   return { type: 'text', text, ...(items.length > 0 && { quickReply: { items } }) };
 }
 
-const uuidOf = (id: string) =>
-  createHash('sha256')
-    .update(id)
-    .digest('hex')
-    .replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
+const uuidOf = (id: string) => sha256(id).replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-4$3-8$4-$5');
 
 const sentIn = (reply: JsonObject) => ({
   threads: Reply.safeParse(reply).data?.sentMessages.map(({ id }) => id),

@@ -1,6 +1,7 @@
 // Standard Webhooks, in and out.
 import { Webhook } from 'standardwebhooks';
 import { Fault, messageOf } from '../../errors.ts';
+import { isLoopback } from '../../fetch/address.ts';
 import type { JsonObject } from '../../json.ts';
 import type { Channel, Letter } from '../channel.ts';
 import { post, Refusal, required } from '../request.ts';
@@ -57,8 +58,8 @@ export default {
   /** Each address has a secret of its own, so that no receiver can sign for another, or start a run. */
   async send({ id, part, address: { to } }, env) {
     const url = URL.parse(required(env, to));
-    const isLoopback = url?.protocol === 'http:' && ['localhost', '127.0.0.1', '[::1]'].includes(url.hostname);
-    if (url?.protocol !== 'https:' && !isLoopback) throw new Refusal(`${to} must hold an https:// address.`);
+    const isLocal = url?.protocol === 'http:' && isLoopback(url);
+    if (url?.protocol !== 'https:' && !isLocal) throw new Refusal(`${to} must hold an https:// address.`);
     const now = new Date();
     const headers = {
       'webhook-id': `msg_${id}`,

@@ -1,5 +1,5 @@
-import { count } from '../../client/format.ts';
 import { createClient } from '../../client/index.ts';
+import { count } from '../../format.ts';
 import { listingOf } from '../../library/listing.ts';
 import { defineCommand } from '../command.ts';
 import { errorsAmong, libraryIn } from '../definitions.ts';

@@ -1,6 +1,5 @@
 import { existsSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
-import { dollars } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
 import { gather } from '../../evals/audit/gather.ts';
 import { basisOf, describeSaving, PLAN_MARK, planOf } from '../../evals/audit/plan.ts';
@@ -9,6 +8,7 @@ import { FEWEST_RUNS } from '../../evals/audit/thresholds.ts';
 import { audit, type Finding } from '../../evals/audit/verdicts.ts';
 import type { RunRecord } from '../../evals/records.ts';
 import { readResults } from '../../evals/results.ts';
+import { dollars } from '../../format.ts';
 import type { Agent, Library } from '../../library/definition.ts';
 import { definitionOf, whyUnknown } from '../../library/reach.ts';
 import { defineCommand, listing } from '../command.ts';

@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { pause } from '../../client/http.ts';
 import { createClient } from '../../client/index.ts';
 import { messageOf } from '../../errors.ts';
 import { describeProblems } from '../../library/describe-problems.ts';
 import { readFolder } from '../../library/folder.ts';
 import type { HostMessage } from '../../local/protocol.ts';
 import { toolsIn } from '../../local/tools.ts';
+import { pause } from '../../waiting.ts';
 import { defineCommand } from '../command.ts';
 import { errorsAmong, libraryIn, pathTo } from '../definitions.ts';
 import { LOCAL, numberFlag } from '../options.ts';

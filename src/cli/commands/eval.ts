@@ -1,5 +1,4 @@
 import { basename, dirname, join, relative, resolve } from 'node:path';
-import { count, dollars } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
 import { RESULTS } from '../../evals/lines.ts';
 import { subjectOf } from '../../evals/subject.ts';
@@ -7,6 +6,7 @@ import { announceCeiling, askToGoOn } from '../../evals/trials/consent.ts';
 import { openFolder, type Setup } from '../../evals/trials/folder.ts';
 import { committed, runTrials, trialsLeft } from '../../evals/trials/schedule.ts';
 import { describeTrial, summarise, summariseRehearsal, wentWell } from '../../evals/trials/tell.ts';
+import { count, dollars } from '../../format.ts';
 import { hashOf } from '../../hash.ts';
 import { defineCommand } from '../command.ts';
 import { FOLD, numberFlag, PLACE } from '../options.ts';

@@ -1,7 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { count } from '../../client/format.ts';
 import { Fault, isFault } from '../../errors.ts';
-import { type FeedItem, readFeed } from '../../feeds/read.ts';
+import type { FeedItem } from '../../feeds/item.ts';
+import { readFeed } from '../../feeds/read.ts';
+import { count } from '../../format.ts';
 import { defineCommand } from '../command.ts';
 import { JSON_OUTPUT } from '../options.ts';
 import { oneLine, print, printJson, tell } from '../output.ts';

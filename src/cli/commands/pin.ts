@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import { basename, join, relative, resolve } from 'node:path';
-import { count } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
 import { casesIn } from '../../evals/cases/find.ts';
 import { pin, type Pinning } from '../../evals/pin/draft.ts';
 import { writeDraft } from '../../evals/pin/write.ts';
 import { readRecords, type RunRecord } from '../../evals/records.ts';
+import { count } from '../../format.ts';
 import { libraryFolder, readFolder } from '../../library/folder.ts';
 import { defineCommand } from '../command.ts';
 import { loaderFor } from '../definitions.ts';

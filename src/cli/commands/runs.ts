@@ -1,4 +1,4 @@
-import { dollars, duration } from '../../client/format.ts';
+import { dollars, duration } from '../../format.ts';
 import { defineCommand } from '../command.ts';
 import { JSON_OUTPUT, numberFlag, PLACE } from '../options.ts';
 import { oneLine, print, printJson, tell } from '../output.ts';

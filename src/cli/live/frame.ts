@@ -1,6 +1,6 @@
 import { styleText } from 'node:util';
-import { count, dollars, duration } from '../../client/format.ts';
 import type { Tree } from '../../client/tree.ts';
+import { count, dollars, duration, modelName } from '../../format.ts';
 import type { NodeStatus, RunSummary } from '../../tree/views.ts';
 import { oneLine } from '../output.ts';
 import { table } from '../table.ts';
@@ -36,7 +36,7 @@ function cellsOf(row: Row, now: number): string[] {
   return [
     node.status,
     row.lines + oneLine(note ? `${node.agent}: ${note}` : node.agent),
-    oneLine(node.model?.replace(/^claude-/, '') ?? 'steps'),
+    oneLine(modelName(node.model)),
     descendants > 0 ? `+${descendants}` : '',
     node.startedAt === null ? '' : duration((node.endedAt ?? now) - node.startedAt),
     dollars(usd),

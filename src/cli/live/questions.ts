@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
-import { duration } from '../../client/format.ts';
 import { Fault } from '../../errors.ts';
+import { duration } from '../../format.ts';
 import type { Question } from '../../tree/views.ts';
 import { oneLine } from '../output.ts';
 

@@ -1,7 +1,7 @@
-import { pause } from '../../client/http.ts';
 import { grow, type Tree } from '../../client/tree.ts';
 import { messageOf } from '../../errors.ts';
 import { hasEnded, type Question, type RunSummary } from '../../tree/views.ts';
+import { pause } from '../../waiting.ts';
 import { tell } from '../output.ts';
 import type { Session } from '../place.ts';
 import { clip, widthOf } from '../table.ts';

@@ -1,7 +1,7 @@
 // Whether an eval's trials went worse when an agent was folded into its caller.
 import type { Agent } from '../../library/definition.ts';
 import { bothSides } from '../compare/groups.ts';
-import { discoveries, type Sides, type Tally, testPasses } from '../compare/statistics.ts';
+import { discoveries, type Sides, type Tally, tallyOf, testPasses } from '../compare/statistics.ts';
 import type { RunRecord } from '../records.ts';
 
 export interface Trial {
@@ -25,10 +25,8 @@ export interface FoldTest {
 const isFoldedIn = ({ details }: RunRecord, { name, body }: Agent) =>
   details.values().some(({ system }) => system.includes(`# Skill: ${name}\n`) && system.includes(body));
 
-const tallyOf = (records: GradedRecord[]): Tally => ({
-  passes: records.filter(({ trial }) => trial!.passed).length,
-  trials: records.length,
-});
+const talliesOf = (sides: Sides<GradedRecord[]>) =>
+  bothSides(sides, (side) => tallyOf(side.map(({ trial }) => trial!)));
 
 /** Undefined unless some case was tried both ways. */
 export function foldTestOf(agent: Agent, records: GradedRecord[]): FoldTest | undefined {
@@ -36,13 +34,13 @@ export function foldTestOf(agent: Agent, records: GradedRecord[]): FoldTest | un
   const cases = [...Map.groupBy(graded, ({ trial }) => trial!.script).values()].flatMap((all) => {
     const { apart, folded } = Object.groupBy(all, (record) => (isFoldedIn(record, agent) ? 'folded' : 'apart'));
     if (!apart || !folded) return [];
-    return { name: all[0]!.trial!.name, apart, folded, tallies: bothSides([apart, folded], tallyOf) };
+    return { name: all[0]!.trial!.name, apart, folded, tallies: talliesOf([apart, folded]) };
   });
   if (!cases.length) return undefined;
   const tests = cases.map(({ tallies }) => testPasses([tallies]));
   const overall = cases.length > 1 ? [testPasses(cases.map(({ tallies }) => tallies))] : [];
   return {
-    tallies: bothSides([cases.flatMap(({ apart }) => apart), cases.flatMap(({ folded }) => folded)], tallyOf),
+    tallies: talliesOf([cases.flatMap(({ apart }) => apart), cases.flatMap(({ folded }) => folded)]),
     fell: cases.filter((_, at) => tests[at]!.shift < -1e-9).map(({ name }) => name),
     worse: [...discoveries([...tests, ...overall])].some(({ shift }) => shift < 0),
   };

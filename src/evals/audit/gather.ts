@@ -1,8 +1,8 @@
 // The runs to audit, read through the API.
 import pLimit from 'p-limit';
-import { count } from '../../client/format.ts';
 import type { Client } from '../../client/index.ts';
 import { Fault, isFault } from '../../errors.ts';
+import { count } from '../../format.ts';
 import { hasEnded } from '../../tree/views.ts';
 import { readRecords } from '../records.ts';
 import type { Result } from '../results.ts';

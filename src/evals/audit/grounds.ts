@@ -1,6 +1,6 @@
 // What earns a sub-agent a context of its own. Each rule gives its evidence, or nothing.
 import { median } from 'simple-statistics';
-import { count } from '../../client/format.ts';
+import { count } from '../../format.ts';
 import { WORKSPACE_TOOLS } from '../../library/calls.ts';
 import type { Agent } from '../../library/definition.ts';
 import { whyNotInto } from '../../library/fold.ts';

@@ -1,8 +1,8 @@
 // A hop is one start of a sub-agent, as the records show it.
 import { textOf } from '../../json.ts';
 import type { CallView, NodeDetail, NodeView } from '../../tree/views.ts';
-import { callsOf, namesUsedBy } from '../pin/signs.ts';
-import type { RunRecord } from '../records.ts';
+import { namesUsedBy } from '../pin/signs.ts';
+import { callsOf, type RunRecord } from '../records.ts';
 import { readingOf } from './reading.ts';
 import { ownSeconds } from './timing.ts';
 

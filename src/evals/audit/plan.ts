@@ -1,5 +1,5 @@
 // An audit as Markdown. Whatever came from a file, a record or a model goes through `text`.
-import { count } from '../../client/format.ts';
+import { count } from '../../format.ts';
 import { fenceFor } from '../../values/escape.ts';
 import { listOf, section, tableOf, text, UNITS } from '../compare/format.ts';
 import type { Reading, Remark } from './prompts.ts';

@@ -2,7 +2,7 @@
 import { textOf } from '../../json.ts';
 import type { CallView, NodeDetail, NodeView } from '../../tree/views.ts';
 import { PAGE_BYTES } from '../../values/preview.ts';
-import { callsOf } from '../pin/signs.ts';
+import { callsOf } from '../records.ts';
 
 const BYTES_PER_TOKEN = 4;
 const BYTES_PER_LINE = 100;

@@ -1,7 +1,7 @@
 // Hops in which a model did nothing but pass a task down and its answer up.
 import { mean } from 'simple-statistics';
 import { textOf } from '../../json.ts';
-import { callsOf } from '../pin/signs.ts';
+import { callsOf } from '../records.ts';
 import { type Hop, isWork } from './hops.ts';
 import { USUALLY } from './thresholds.ts';
 import { typical } from './timing.ts';

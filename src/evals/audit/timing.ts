@@ -1,8 +1,7 @@
 // Seconds, from when nodes began and ended.
 import { median } from 'simple-statistics';
 import type { NodeView } from '../../tree/views.ts';
-import { callsOf } from '../pin/signs.ts';
-import type { RunRecord } from '../records.ts';
+import { callsOf, type RunRecord } from '../records.ts';
 
 /** The time in which any of these nodes was under way. */
 function secondsCovered(nodes: NodeView[]): number {

@@ -1,5 +1,5 @@
 // From definitions and records to a verdict on each agent. No rule looks at a name.
-import { count } from '../../client/format.ts';
+import { count } from '../../format.ts';
 import type { Agent, Library } from '../../library/definition.ts';
 import { folded, foldWarnings } from '../../library/fold.ts';
 import { definitionOf } from '../../library/reach.ts';

@@ -43,7 +43,7 @@ export function changeOf(measure: Measure, { shift, interval }: MeanTest): strin
   return `${signed(shift)} (${low === high ? 'no spread' : fromTo([low, high], signed)})`;
 }
 
-export function firstOf<Item>(items: Item[], show: (items: Item[]) => string): string {
+function firstOf<Item>(items: Item[], show: (items: Item[]) => string): string {
   const rest = items.length - MOST_ROWS;
   return show(items.slice(0, MOST_ROWS)) + (rest > 0 ? `\n\nAnd ${whole(rest)} more.` : '');
 }

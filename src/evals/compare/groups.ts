@@ -1,6 +1,15 @@
 // Two sets of results to a verdict on each case, each tag and the whole.
 import type { Result } from '../results.ts';
-import { discoveries, type MeanTest, type Sides, type Tally, type Test, testMeans, testPasses } from './statistics.ts';
+import {
+  discoveries,
+  type MeanTest,
+  type Sides,
+  type Tally,
+  tallyOf,
+  type Test,
+  testMeans,
+  testPasses,
+} from './statistics.ts';
 
 export const MEASURES = ['seconds', 'modelCalls', 'toolCalls', 'inTokens', 'outTokens', 'usd'] as const;
 export type Measure = (typeof MEASURES)[number];
@@ -31,11 +40,6 @@ export interface Group extends Figures {
 
 export const valuesOf = (results: Result[], measure: Measure): number[] =>
   results.map((result) => result[measure]).filter((value) => value !== undefined);
-
-const tallyOf = (results: Result[]): Tally => ({
-  passes: results.filter(({ passed }) => passed).length,
-  trials: results.length,
-});
 
 export const bothSides = <From, To>([before, after]: Sides<From>, change: (side: From) => To): Sides<To> => [
   change(before),

@@ -1,6 +1,6 @@
 // Which cases can be compared, and what a reader should know before trusting the rest.
 import { Fault } from '../../errors.ts';
-import { someOf } from '../../library/nearest.ts';
+import { someOf } from '../../format.ts';
 import type { Result, Results } from '../results.ts';
 import { bothSides, type Pair } from './groups.ts';
 import type { Sides } from './statistics.ts';

@@ -1,5 +1,5 @@
 // The comparison as a Markdown page, with what matters first.
-import { count } from '../../client/format.ts';
+import { count } from '../../format.ts';
 import type { Results } from '../results.ts';
 import { chartOf } from './chart.ts';
 import { failingChecks, outliers } from './findings.ts';

@@ -25,6 +25,11 @@ export interface Tally {
   trials: number;
 }
 
+export const tallyOf = (trials: { passed: boolean }[]): Tally => ({
+  passes: trials.filter(({ passed }) => passed).length,
+  trials: trials.length,
+});
+
 const logChoose = (n: number, k: number) => lgam(n + 1) - lgam(k + 1) - lgam(n - k + 1);
 
 /** Clopper and Pearson's exact interval. */

@@ -1,5 +1,5 @@
 // Whether an agent's recorded calls can stand as its `steps`.
-import { isObject, type Json, type JsonObject } from '../../json.ts';
+import { type Json, type JsonObject, mapTexts } from '../../json.ts';
 import type { Agent, Library } from '../../library/definition.ts';
 import { childNamed, definitionOf } from '../../library/reach.ts';
 import type { CallView, NodeDetail } from '../../tree/views.ts';
@@ -19,11 +19,7 @@ function withTaskNamed(node: NodeDetail): NodeDetail {
   const names = new Map(
     given.filter(([, value]) => typeof value === 'string' && value).map(([name, value]) => [value, name as string]),
   );
-  const named = (value: Json): Json => {
-    if (Array.isArray(value)) return value.map(named);
-    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, named(inner)]));
-    return names.has(value) ? `{{ ${names.get(value)} }}` : value;
-  };
+  const named = (value: Json) => mapTexts(value, (text) => (names.has(text) ? `{{ ${names.get(text)} }}` : text));
   const inCall = (call: CallView) => {
     const data = Object.entries(call.args).filter(([key]) =>
       ['url', 'prompt', 'input', 'match', 'where'].includes(key),

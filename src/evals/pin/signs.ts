@@ -1,17 +1,17 @@
 // Signs that a model's calls depended on the day's data. Their absence proves nothing.
-import { isObject, type Json } from '../../json.ts';
+import { type Json, leavesOf } from '../../json.ts';
 import type { CallView, NodeDetail } from '../../tree/views.ts';
-import { parseAnswer } from '../../values/fields.ts';
+import { parseAnswer } from '../../values/answer.ts';
 import { rootOf } from '../../values/names.ts';
 import { headOf } from '../../values/preview.ts';
-import { namesIn } from '../../values/template.ts';
+import { MARKUP, namesIn } from '../../values/template.ts';
+import { callsOf } from '../records.ts';
 
 /** Their arguments are the model's own words, or their results are for it to read. */
 const THINKING_TOOLS = ['Edit', 'MultiEdit', 'Bash', 'Skill', 'AskUserQuestion'];
 const NAME_KEYS = ['from', 'each', 'value', 'file_path'];
 /** These say how to call, and hold no data. */
 const PLAIN_KEYS = ['as', 'from', 'each', 'value', 'subagent_type', 'description', 'model', 'sort', 'unique', 'expect'];
-const MARKUP = /\{\{.*?\}\}|\{%.*?%\}/gs;
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 const WORDS = /[^\s|]*[\p{L}\p{N}][^|\n]*/gu;
 const DATE = /\b(?:19|20)\d\d(?:[-/.]\d\d?[-/.]\d\d?|年\d\d?月)|\b\d\d?,? (?:[A-Z][a-z]+ )?(?:19|20)\d\d\b/g;
@@ -19,12 +19,8 @@ const DATE = /\b(?:19|20)\d\d(?:[-/.]\d\d?[-/.]\d\d?|年\d\d?月)|\b\d\d?,? (?:[
 const COPIED_BYTES = 24;
 const SHORTEST_COPY = 3;
 
-export const callsOf = (node: NodeDetail): CallView[] => node.turns.flatMap(({ calls }) => calls);
-
-function textsIn(value: Json | undefined): string[] {
-  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
-  return Array.isArray(value) || isObject(value) ? Object.values(value).flatMap(textsIn) : [];
-}
+const textsIn = (value: Json | undefined): string[] =>
+  leavesOf(value).flatMap((leaf) => (typeof leaf === 'string' || typeof leaf === 'number' ? String(leaf) : []));
 
 export function namesUsedBy({ args }: CallView): string[] {
   const named = NAME_KEYS.flatMap((key) => textsIn(args[key])).map(rootOf);

@@ -2,7 +2,8 @@
 import { isObject, type Json, type JsonObject, textOf } from '../../json.ts';
 import { shortName } from '../../library/names.ts';
 import type { CallView, Ending } from '../../tree/views.ts';
-import { outputProblems, parseAnswer } from '../../values/fields.ts';
+import { parseAnswer } from '../../values/answer.ts';
+import { outputProblems } from '../../values/fields.ts';
 import { regexOf } from '../../workspace/patterns.ts';
 import type { Check } from '../cases/schema.ts';
 

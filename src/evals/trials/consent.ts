@@ -1,8 +1,8 @@
 // The estimate, the ceiling and the yes that come before a paid eval.
 import { createInterface } from 'node:readline/promises';
-import { count, dollars } from '../../client/format.ts';
 import { tell } from '../../cli/output.ts';
 import { Fault } from '../../errors.ts';
+import { count, dollars } from '../../format.ts';
 import type { Subject } from '../subject.ts';
 import { estimate, resultsNear } from './estimate.ts';
 import type { Folder } from './folder.ts';

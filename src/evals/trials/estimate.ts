@@ -1,8 +1,8 @@
 // What the trials that are left should cost, and on what basis.
 import { globSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { count, dollars } from '../../client/format.ts';
 import { isFault } from '../../errors.ts';
+import { count, dollars } from '../../format.ts';
 import type { Price } from '../../library/models.ts';
 import type { Case } from '../cases/schema.ts';
 import { RESULTS } from '../lines.ts';

@@ -16,7 +16,7 @@ export const committed = ({ accounts }: Folder): number => total(accounts.values
 export const needOf = (folder: Folder, trial: Trial): number =>
   total(runsOf(folder, trial).map(({ key, budget }) => (folder.accounts.has(key) ? 0 : budget)));
 
-export const hasBegun = (folder: Folder, trial: Trial): boolean => folder.accounts.has(runsOf(folder, trial)[0].key);
+const hasBegun = (folder: Folder, trial: Trial): boolean => folder.accounts.has(runsOf(folder, trial)[0].key);
 
 /** Those already begun come first. The rest go round the cases, so that an early stop leaves them level. */
 export function trialsLeft(folder: Folder, cases: Case[], reps: number): Trial[] {

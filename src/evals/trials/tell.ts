@@ -1,7 +1,7 @@
 // What `eval` prints.
-import { count, dollars, duration } from '../../client/format.ts';
 import { oneLine } from '../../cli/output.ts';
 import { table } from '../../cli/table.ts';
+import { count, dollars, duration } from '../../format.ts';
 import type { Case } from '../cases/schema.ts';
 import type { Row, Trial } from './row.ts';
 import { total } from './schedule.ts';

@@ -1,11 +1,9 @@
 import type { Env } from '../../env.ts';
 import { Fault } from '../../errors.ts';
-import { checkAddress } from '../../fetch/address.ts';
+import { checkAddress, isLoopback } from '../../fetch/address.ts';
 import type { McpServer } from '../../library/definition.ts';
 import { fillSecrets, writtenSecrets } from '../../library/mcp.ts';
 import { type Conceal, concealer, settingsOf } from '../secrets.ts';
-
-const LOOPBACK = /^(localhost|127\.0\.0\.1|\[::1\])$/;
 
 export interface Address {
   url: string;
@@ -32,7 +30,7 @@ export function addressOf(env: Env, server: McpServer): Address {
 
 /** A file may name a server on this machine. Any other goes by the rules for fetches. */
 export function fetcherFor(env: Env, url: string): Pick<Fetcher, 'fetch'> {
-  if (LOOPBACK.test(URL.parse(url)?.hostname ?? '')) return globalThis;
+  if (isLoopback(URL.parse(url))) return globalThis;
   checkAddress(url, env.EDAHA_ALLOW_HOSTS);
   return env.WEB ?? globalThis;
 }

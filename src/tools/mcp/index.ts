@@ -4,7 +4,7 @@ import { Fault, isFault } from '../../errors.ts';
 import { isObject, type Json, type JsonObject } from '../../json.ts';
 import { definitionOf } from '../../library/reach.ts';
 import type { CallContext, Produced, Tool } from '../../step/call.ts';
-import { parseAnswer } from '../../values/fields.ts';
+import { parseAnswer } from '../../values/answer.ts';
 import { headOf } from '../../values/preview.ts';
 import { withoutName } from '../outside.ts';
 import type { Conceal } from '../secrets.ts';

@@ -5,7 +5,8 @@ import { Fault, isFault, messageOf } from '../../errors.ts';
 import type { JsonObject } from '../../json.ts';
 import type { Agent, McpServer } from '../../library/definition.ts';
 import { isAmong, isServed } from '../../library/grants.ts';
-import { until, withName } from '../outside.ts';
+import { until } from '../../waiting.ts';
+import { withName } from '../outside.ts';
 import { addressOf } from './address.ts';
 
 export interface ServedTool {

@@ -3,7 +3,8 @@ import { Client, ProtocolError, SdkHttpError, StreamableHTTPClientTransport } fr
 import type { Env } from '../../env.ts';
 import { Fault, messageOf } from '../../errors.ts';
 import { headOf } from '../../values/preview.ts';
-import { LONGEST_CALL_MS, until } from '../outside.ts';
+import { until } from '../../waiting.ts';
+import { LONGEST_CALL_MS } from '../outside.ts';
 import { type Address, fetcherFor } from './address.ts';
 
 const CONNECT_MS = 20_000;

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { count } from '../../client/format.ts';
+import { count, modelName } from '../../format.ts';
 import type { Problem } from '../../library/definition.ts';
 import type { Listing } from '../../library/listing.ts';
 import type { ScheduleView } from '../../schedules/view.ts';
@@ -7,7 +7,6 @@ import { useLoad, useTitle, visible } from '../hooks.ts';
 import { Await, Empty, Facts, Fold, Notice, Tags, Text, When } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { libraryLink, runLink, runsLink } from '../route.ts';
-import { modelName } from '../words.ts';
 import { entriesOf, type Entry } from './entries.ts';
 import { StartForm } from './start.tsx';
 

@@ -1,4 +1,4 @@
-import { dollars } from '../../client/format.ts';
+import { dollars } from '../../format.ts';
 import type { RunSummary, Usage } from '../../tree/views.ts';
 import { useLoad } from '../hooks.ts';
 import { Await, Empty, Meter } from '../parts/basics.tsx';

@@ -1,8 +1,8 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
-import { pause } from '../../client/http.ts';
 import { grow, type Tree } from '../../client/tree.ts';
 import { isFault } from '../../errors.ts';
 import type { RunSummary } from '../../tree/views.ts';
+import { pause } from '../../waiting.ts';
 import { visible } from '../hooks.ts';
 import { api, explain } from '../session.ts';
 

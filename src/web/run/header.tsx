@@ -1,6 +1,6 @@
 import { useRef } from 'preact/hooks';
-import { dollars } from '../../client/format.ts';
 import type { Client } from '../../client/index.ts';
+import { dollars } from '../../format.ts';
 import type { RunSummary } from '../../tree/views.ts';
 import { useAction, useNow } from '../hooks.ts';
 import { Facts, Meter, type Parent, Problem, Status, Text, When } from '../parts/basics.tsx';

@@ -1,13 +1,13 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { count, dollars } from '../../client/format.ts';
 import type { Branch } from '../../client/tree.ts';
+import { count, dollars, modelName } from '../../format.ts';
 import type { NodeDetail, NodeStatus, NodeView } from '../../tree/views.ts';
 import { useLoad } from '../hooks.ts';
 import { Await, Facts, Fold, Notice, type Parent, Problem, Status, Tags, Text, Verbatim } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { go, runLink } from '../route.ts';
-import { compact, elapsed, modelName, unreversed } from '../words.ts';
+import { compact, elapsed, unreversed } from '../words.ts';
 import type { Live } from './follow.ts';
 import { Path } from './path.tsx';
 import { isUnverified } from './rows.ts';

@@ -1,8 +1,8 @@
-import { dollars } from '../../client/format.ts';
+import { dollars, modelName } from '../../format.ts';
 import type { NodeView } from '../../tree/views.ts';
 import { Mark, Text } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { compact, elapsed, modelName } from '../words.ts';
+import { compact, elapsed } from '../words.ts';
 import { isUnverified, type Row } from './rows.ts';
 import { ROW_HEIGHT } from './window.ts';
 

@@ -1,5 +1,5 @@
 import { useState } from 'preact/hooks';
-import { count } from '../../client/format.ts';
+import { count } from '../../format.ts';
 import { textOf } from '../../json.ts';
 import type { CallView, TurnView } from '../../tree/views.ts';
 import { useLoad } from '../hooks.ts';

@@ -9,7 +9,7 @@ let counter = 1000;
 export const nextId = () => ++counter;
 
 /** Thrown by a mock for a request that breaks a documented rule. It fails the test. */
-export class Breach extends Error {}
+class Breach extends Error {}
 
 export function must(holds, rule) {
   if (!holds) throw new Breach(rule);

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { dollars } from '../../src/client/format.ts';
+import { dollars } from '../src/format.ts';
 
 test('a cost never reads as nothing, unless it is', () => {
   expect([0, 0.00002, 0.0001, 0.044, 12.5].map(dollars)).toEqual([
