@@ -31,6 +31,8 @@ export class Fault extends Error {
 /** Goes by name, as an error that crosses RPC keeps its fields and loses its class. */
 export const isFault = (error: unknown): error is Fault => error instanceof Error && error.name === 'Fault';
 
+export const hasCode = (error: unknown, code: FaultCode): boolean => isFault(error) && error.code === code;
+
 export const httpStatusOf = (fault: Fault) => HTTP_STATUS[fault.code];
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

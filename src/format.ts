@@ -3,7 +3,7 @@ const inNumber = (number: number, noun: string) => (number === 1 ? noun : `${nou
 
 export const count = (number: number, noun: string) => `${number.toLocaleString('en')} ${inNumber(number, noun)}`;
 
-/** For a model, which may pass the number on: its digits are not grouped. */
+/** Its digits are not grouped, so that a model can pass the number on. */
 export const plainCount = (number: number, noun: string) => `${number} ${inNumber(number, noun)}`;
 
 export const dollars = (usd: number) => (usd > 0 && usd < 0.0001 ? '<$0.0001' : `$${usd.toFixed(usd < 1 ? 4 : 2)}`);

@@ -1,7 +1,7 @@
 // Finding what a message refers to, and doing what it asks.
 import { outboxNamed } from '../delivery/outbox.ts';
 import type { Env } from '../env.ts';
-import { isFault } from '../errors.ts';
+import { hasCode, isFault } from '../errors.ts';
 import { definitionOf, withSlash } from '../library/reach.ts';
 import { deployed } from '../run/deployed.ts';
 import { runNamed, runWithId } from '../run/run.ts';
@@ -36,7 +36,7 @@ export async function conversationOf(env: Env, id: string | undefined, { said: {
     if (known?.asker.channel !== from.channel || known.asker.to !== from.to) return undefined;
     return { run, isAsker: known.asker.person === from.person, shown: known.question } satisfies Conversation;
   } catch (error) {
-    if (isFault(error) && error.code === 'not_found') return undefined;
+    if (hasCode(error, 'not_found')) return undefined;
     throw error;
   }
 }

@@ -3,6 +3,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
 import { Fault } from '../errors.ts';
+import { plainCount } from '../format.ts';
 import { jsonLines, RESULTS } from './lines.ts';
 
 const LARGEST_MEGABYTES = 500;
@@ -91,9 +92,7 @@ export function readResults(given: string): Results {
       results.push(resultOf(data, number));
     }
   }
-  const notes = [...leftOut].map(
-    ([why, lines]) => `Left out of ${given}: ${lines} ${lines > 1 ? 'lines' : 'line'} ${why}.`,
-  );
+  const notes = [...leftOut].map(([why, lines]) => `Left out of ${given}: ${plainCount(lines, 'line')} ${why}.`);
   if (!results.length) throw new Fault([`${file} holds no graded trials.`, ...notes].join(' '));
   return { name: given, results, notes };
 }

@@ -1,4 +1,4 @@
-import { Fault, isFault } from '../errors.ts';
+import { Fault, hasCode } from '../errors.ts';
 import { decode } from '../feeds/decode.ts';
 import type { FeedItem } from '../feeds/item.ts';
 import { isJsonFeed } from '../feeds/json-feed.ts';
@@ -33,7 +33,7 @@ function readJson(text: string, url: string, isDeclared: boolean): Document {
   try {
     value = parseJson(text);
   } catch (error) {
-    if (isDeclared || (isFault(error) && error.code === 'too_large')) throw error;
+    if (isDeclared || hasCode(error, 'too_large')) throw error;
     return { kind: 'text', value: text };
   }
   return isJsonFeed(value) ? { kind: 'feed', value: parseFeed(text, url) } : { kind: 'json', value };

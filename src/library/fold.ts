@@ -4,7 +4,7 @@ import { WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent, Library } from './definition.ts';
 import { domainsOf } from './domains.ts';
 import { covers, isAmong } from './grants.ts';
-import { definitionOf, skillsFor, whyUnknown } from './reach.ts';
+import { definitionOf, skillsFor, startableBy, whyUnknown } from './reach.ts';
 
 /** Tools that say nothing about whose job a thing is. */
 const PLUMBING = new Set([...WORKSPACE_TOOLS, 'Agent', 'Skill', 'Select', 'Return', 'AskUserQuestion']);
@@ -46,8 +46,7 @@ export function whyNotInto(caller: Agent, child: Agent): string | undefined {
 }
 
 function merged(caller: Agent, child: Agent): Agent {
-  const delegates = child.tools.includes('Agent') && !child.delegatesOnlyAsRoot;
-  const gained = delegates ? child.children.filter((name) => name !== caller.name) : [];
+  const gained = startableBy(child, false).filter((name) => name !== caller.name);
   const fetchers = fetchersOf(caller, child);
   const skill = `# Skill: ${child.name}\n\n${child.description}\n\nThere is no ${child.name} agent to start. Wherever you \
 would hand work to it, do that work yourself, as follows, and then go on with your own task.\n\n${child.body}`;
@@ -108,10 +107,7 @@ export function folded(library: Library, root: string, asked: string[]): { libra
 
   const warnings = new Set<string>();
   const unplaced = new Set(wanted);
-  const childrenOf = (agent: Agent) =>
-    agent.tools.includes('Agent') && (agent.name === rootAgent.name || !agent.delegatesOnlyAsRoot)
-      ? agent.children
-      : [];
+  const childrenOf = (agent: Agent) => startableBy(agent, agent.name === rootAgent.name);
 
   function foldInto(agent: Agent): Agent {
     const eligible = library.builtIn.has(agent.name) ? wanted : folding;

@@ -28,6 +28,10 @@ export const withSlash = (library: Library, name: string): string =>
 export const childNamed = (agent: Agent, name: string): string | undefined =>
   resolveName(name, agent.team, new Set(agent.children));
 
+/** The children that an agent can start with `Agent`, where it stands. */
+export const startableBy = (agent: Agent, isRoot: boolean): string[] =>
+  agent.tools.includes('Agent') && (isRoot || !agent.delegatesOnlyAsRoot) ? agent.children : [];
+
 /** Skills outside any team are everyone's. */
 const sees = (agent: Agent, skill: { team: string }) => !skill.team || !agent.team || skill.team === agent.team;
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { writeFileSync } from 'node:fs';
 import { createClient } from '../client/index.ts';
-import { isFault } from '../errors.ts';
+import { hasCode } from '../errors.ts';
 import { isActive } from '../tree/views.ts';
 import type { Loaded } from './admission.ts';
 import { fireTrigger } from './clock.ts';
@@ -29,7 +29,7 @@ export async function startServer(state: string, setup: Loaded, log: (line: stri
   const { url, token } = local;
   const client = createClient({ url, token, patience: 5000 });
   const goesOn = (id: string) =>
-    client.run(id, { nodes: false }).then(isActive, (error) => !(isFault(error) && error.code === 'not_found'));
+    client.run(id, { nodes: false }).then(isActive, (error) => !hasCode(error, 'not_found'));
   return {
     url,
     token,

@@ -1,7 +1,7 @@
 import { DurableObject } from 'cloudflare:workers';
 import pLimit from 'p-limit';
 import type { Env } from '../env.ts';
-import { isFault, messageOf } from '../errors.ts';
+import { hasCode, isFault, messageOf } from '../errors.ts';
 import { deployed } from '../run/deployed.ts';
 import { migrate, type Migrations } from '../run/migrations.ts';
 import { runNamed } from '../run/run.ts';
@@ -25,7 +25,7 @@ async function isGoing(env: Env, id: string): Promise<boolean> {
   try {
     return (await runNamed(env, id).summary()).endedAt === null;
   } catch (error) {
-    if (isFault(error) && error.code === 'not_found') return false;
+    if (hasCode(error, 'not_found')) return false;
     throw error;
   }
 }

@@ -4,7 +4,7 @@ import { hashOf } from '../hash.ts';
 import type { Agent, Library } from '../library/definition.ts';
 import { domainOf } from '../library/domains.ts';
 import { isAmong, without, WRITING_TOOLS } from '../library/grants.ts';
-import { ownSkill, preloadedSkills, skillsFor } from '../library/reach.ts';
+import { ownSkill, preloadedSkills, skillsFor, startableBy } from '../library/reach.ts';
 import type { Deployed } from '../run/deployed.ts';
 import { declareTools } from '../tools/index.ts';
 import type { ServedTool } from '../tools/mcp/listing.ts';
@@ -73,8 +73,7 @@ function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]
   const agent = equipped(world, given, served, bounds);
   const isHeldToPlan = place.bounds?.readOnly === true && given.permissionMode !== 'plan';
   const talks = converses(agent, isRoot);
-  const delegates =
-    agent.tools.includes('Agent') && agent.children.length > 0 && (isRoot || !agent.delegatesOnlyAsRoot);
+  const delegates = startableBy(agent, isRoot).length > 0;
   const isUseless = (tool: string) =>
     (tool === 'Agent' && (!delegates || atDeepest)) ||
     (tool === 'Skill' && !agent.steps && !skillsFor(library, agent).length);

@@ -70,3 +70,8 @@ export function fenceFor(text: string, mark: string, least: number): string {
   const runs = text.match(mark === '`' ? /`+/g : /~+/g) ?? [];
   return mark.repeat(runs.reduce((length, run) => Math.max(length, run.length + 1), least));
 }
+
+export function codeBlock(language: string, code: string): string {
+  const fence = fenceFor(code, '`', 3);
+  return `${fence}${language}\n${code}\n${fence}`;
+}

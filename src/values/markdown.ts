@@ -1,5 +1,5 @@
 import type { Json } from '../json.ts';
-import { escapeText, fenceFor, linesOf, TAG_OPENER } from './escape.ts';
+import { codeBlock, escapeText, linesOf, TAG_OPENER } from './escape.ts';
 import { mapProse } from './prose.ts';
 
 const MAX_PASSES = 4;
@@ -43,7 +43,5 @@ export function cleanMarkdown(markdown: string): string {
 /** An answer as a report. */
 export function reportOf(value: Json): string {
   if (typeof value === 'string') return cleanMarkdown(value);
-  const json = JSON.stringify(value, null, 2);
-  const fence = fenceFor(json, '`', 3);
-  return `${fence}json\n${json}\n${fence}\n`;
+  return `${codeBlock('json', JSON.stringify(value, null, 2))}\n`;
 }

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import { createClient } from '../client/index.ts';
-import { isFault, messageOf } from '../errors.ts';
+import { hasCode, messageOf } from '../errors.ts';
 import { replace, runsLink } from './route.ts';
 
 const STORED_AS = 'edaha-key';
@@ -47,7 +47,7 @@ export async function signOut() {
 
 /** The words for a failed call. One that the server no longer admits brings back the sign-in form. */
 export function explain(error: unknown): string {
-  if (isFault(error) && error.code === 'unauthorized' && key.peek()) {
+  if (hasCode(error, 'unauthorized') && key.peek()) {
     refusal.value = 'Your session has ended. Sign in again.';
     // What is stored stays, as another tab may just have signed in.
     key.value = null;

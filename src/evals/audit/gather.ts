@@ -1,7 +1,7 @@
 // The runs to audit, read through the API.
 import pLimit from 'p-limit';
 import type { Client } from '../../client/index.ts';
-import { Fault, isFault } from '../../errors.ts';
+import { Fault, hasCode } from '../../errors.ts';
 import { count } from '../../format.ts';
 import { hasEnded } from '../../tree/views.ts';
 import { readRecords } from '../records.ts';
@@ -27,7 +27,7 @@ export async function gather(client: Client, asked: string[], others: string[], 
   const ids = new Set([...asked, ...others, ...results.flatMap(({ run }) => run ?? [])]);
   const found = await pLimit(RUNS_AT_ONCE).map(ids, (id) =>
     read(id).catch((error: unknown) => {
-      if (!isFault(error) || error.code !== 'not_found') throw error;
+      if (!hasCode(error, 'not_found')) throw error;
       if (asked.includes(id)) throw new Fault(`There is no run "${id}" here. See \`edaha runs\`.`, 'not_found');
       return undefined;
     }),

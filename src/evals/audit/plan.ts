@@ -1,6 +1,6 @@
 // An audit as Markdown. Whatever came from a file, a record or a model goes through `text`.
-import { count } from '../../format.ts';
-import { fenceFor } from '../../values/escape.ts';
+import { count, someOf } from '../../format.ts';
+import { codeBlock } from '../../values/escape.ts';
 import { listOf, section, tableOf, text, UNITS } from '../compare/format.ts';
 import type { Reading, Remark } from './prompts.ts';
 import type { Saving } from './savings.ts';
@@ -48,14 +48,12 @@ export function basisOf({ root, runs, rehearsals }: Audit): string[] {
 }
 
 function detailOf({ agent, verdict, runs, evidence, into = [], risks = [] }: Finding, commands: string[]): string {
-  const more = runs.length > RUNS_SHOWN ? ` and ${runs.length - RUNS_SHOWN} more` : '';
-  const shown = runs.length ? [`Runs: ${runs.slice(0, RUNS_SHOWN).join(', ')}${more}.`] : [];
-  const fence = fenceFor(commands.join('\n'), '`', 3);
+  const shown = runs.length ? [`Runs: ${someOf(runs, RUNS_SHOWN)}.`] : [];
   return section(
     `${text(agent)}: ${verdict}`,
     text(CHANGES[verdict](into.join(', '))),
     listOf([...evidence, ...risks.map((risk) => `Risk: ${risk}`), ...shown], text),
-    commands.length ? [`${fence}sh`, ...commands, fence].join('\n') : '',
+    commands.length ? codeBlock('sh', commands.join('\n')) : '',
   );
 }
 

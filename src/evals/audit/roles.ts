@@ -1,6 +1,6 @@
 // Each agent under a root, with who calls it and what the records hold about it.
 import type { Agent, Library } from '../../library/definition.ts';
-import { definitionOf, skillsFor } from '../../library/reach.ts';
+import { definitionOf, skillsFor, startableBy } from '../../library/reach.ts';
 import type { Hop } from './hops.ts';
 
 export interface Role {
@@ -16,9 +16,8 @@ export interface Role {
 export function reachOf(library: Library, root: Agent): Map<Agent, Agent[]> {
   const reach = new Map<Agent, Agent[]>([[root, []]]);
   for (const caller of reach.keys()) {
-    const delegates = caller.tools.includes('Agent') && (caller === root || !caller.delegatesOnlyAsRoot);
     const forks = skillsFor(library, caller).flatMap(({ name, fork }) => (fork ? `/${name}` : []));
-    for (const name of [...(delegates ? caller.children : []), ...forks]) {
+    for (const name of [...startableBy(caller, caller === root), ...forks]) {
       const child = definitionOf(library, name);
       if (!child || child === caller) continue;
       if (!reach.has(child)) reach.set(child, []);

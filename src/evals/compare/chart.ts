@@ -1,7 +1,7 @@
 // Bars of text, which show wherever Markdown does and in a terminal too.
 import { oneLine } from '../../cli/output.ts';
 import { clip, table } from '../../cli/table.ts';
-import { fenceFor } from '../../values/escape.ts';
+import { codeBlock } from '../../values/escape.ts';
 import { outOf, UNITS } from './format.ts';
 import type { Group } from './groups.ts';
 
@@ -23,6 +23,5 @@ export function chartOf(groups: Group[]): string {
     }),
   );
   const chart = table([['', '', 'passes', '', 'mean time', ''], ...rows], { numeric: [2, 4] }).join('\n');
-  const fence = fenceFor(chart, '`', 3);
-  return `${fence}text\n${chart}\n${fence}`;
+  return codeBlock('text', chart);
 }

@@ -4,6 +4,7 @@ import { shortName } from '../../library/names.ts';
 import type { CallView, Ending } from '../../tree/views.ts';
 import { parseAnswer } from '../../values/answer.ts';
 import { outputProblems } from '../../values/fields.ts';
+import { hasMarkup } from '../../values/template.ts';
 import { regexOf } from '../../workspace/patterns.ts';
 import type { Check } from '../cases/schema.ts';
 
@@ -51,7 +52,7 @@ const isAgent = (name: string, meant: string) => name === meant || shortName(nam
 /** With `hopeful`, a template is taken to fit anything. */
 function fits(wanted: Json, actual: Json | undefined, hopeful: boolean): boolean {
   if (actual === undefined) return wanted === null;
-  if (hopeful && typeof actual === 'string' && /\{[{%]/.test(actual)) return true;
+  if (hopeful && typeof actual === 'string' && hasMarkup(actual)) return true;
   if (Array.isArray(wanted)) {
     const isAsLong = Array.isArray(actual) && actual.length === wanted.length;
     return isAsLong && wanted.every((item, at) => fits(item, actual[at], hopeful));

@@ -1,6 +1,6 @@
 // Plays the person in one trial, until the conversation is over.
 import type { Client } from '../../client/index.ts';
-import { isFault } from '../../errors.ts';
+import { hasCode } from '../../errors.ts';
 import type { Json } from '../../json.ts';
 import { isAmong } from '../../library/grants.ts';
 import { hasEnded, type Question, type RunView } from '../../tree/views.ts';
@@ -35,7 +35,7 @@ function responseTo({ kind, text, default: fallback }: Question, { answers = {},
 
 /** The question closed first, as when the run ended. */
 function unlessClosed(error: unknown): void {
-  if (!isFault(error) || error.code !== 'conflict') throw error;
+  if (!hasCode(error, 'conflict')) throw error;
 }
 
 export const repliesIn = (exchanges: Exchange[]): Json[] =>

@@ -1,6 +1,6 @@
 // One trial, from its start or from wherever an earlier command left it.
 import type { Client } from '../../client/index.ts';
-import { isFault } from '../../errors.ts';
+import { hasCode } from '../../errors.ts';
 import { gradeAll } from './checks.ts';
 import { converse } from './conversation.ts';
 import { evidenceOf, whyUnscored } from './evidence.ts';
@@ -37,7 +37,7 @@ export function runsOf(folder: Folder, { script, rep }: Trial) {
 const isGone = (client: Client, id: string) =>
   client.run(id, { nodes: false }).then(
     () => false,
-    (error: unknown) => isFault(error) && error.code === 'not_found',
+    (error: unknown) => hasCode(error, 'not_found'),
   );
 
 /** Gives its row, or why it has none. */

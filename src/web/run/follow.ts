@@ -1,6 +1,6 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { grow, type Tree } from '../../client/tree.ts';
-import { isFault } from '../../errors.ts';
+import { hasCode } from '../../errors.ts';
 import type { RunSummary } from '../../tree/views.ts';
 import { pause } from '../../waiting.ts';
 import { visible } from '../hooks.ts';
@@ -42,7 +42,7 @@ export function useRun(id: string): { live?: Live; error?: string; gone?: boolea
       } catch (thrown) {
         if (signal.aborted) return;
         const error = explain(thrown);
-        if (isFault(thrown) && thrown.code === 'not_found') return setState({ error, gone: true });
+        if (hasCode(thrown, 'not_found')) return setState({ error, gone: true });
         heard.lost = heard.revision !== undefined;
         setState(({ run }) => ({ run, error }));
         await pause(RETRY_MS);
