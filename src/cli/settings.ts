@@ -2,6 +2,7 @@ import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { Fault } from '../errors.ts';
 import { packaged } from '../local/package.ts';
+import { OWN_SETTING } from '../settings.ts';
 
 export const SECRETS_FILE = '.dev.vars';
 
@@ -11,8 +12,7 @@ export const readSecretsFile = () =>
 /** Everything in .dev.vars, and the environment's settings for the model, edaha and chat. The environment wins. */
 export function readSettings(): Record<string, string> {
   const file = readSecretsFile();
-  const meant = (name: string) =>
-    /^(ANTHROPIC|EDAHA|SLACK|DISCORD|LINE|TELEGRAM|WEBHOOK)_/.test(name) || Object.hasOwn(file, name);
+  const meant = (name: string) => OWN_SETTING.test(name) || Object.hasOwn(file, name);
   const settings = [...Object.entries(file), ...Object.entries(process.env).filter(([name]) => meant(name))];
   return Object.fromEntries(settings.filter((setting): setting is [string, string] => Boolean(setting[1])));
 }

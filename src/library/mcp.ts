@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { describeIssues, messageOf } from '../errors.ts';
 import { isObject, parseJson } from '../json.ts';
+import { OWN_SETTING } from '../settings.ts';
 import type { McpServer, Problem } from './definition.ts';
 import { governs, type Layout } from './layout.ts';
 import { McpServers } from './schemas.ts';
@@ -9,12 +10,12 @@ import { field, type Source } from './source.ts';
 const SECRET_HEADER = /authorization|key|token|secret/i;
 const PLACEHOLDER = /\$\{(\w+)(?::-([^}]*))?\}/g;
 /** These pay for models, open the API, or speak for the user in chat. */
-const OWN_SETTING = /^(ANTHROPIC|EDAHA|SLACK|DISCORD|LINE|TELEGRAM)_/i;
+const isOwn = (name: string) => OWN_SETTING.test(name.toUpperCase());
 
 /** Fills each `${NAME}` and `${NAME:-fallback}`. None of edaha's own settings is ever asked of `valueOf`. */
 export const fillSecrets = (text: string, valueOf: (name: string, fallback?: string) => string): string =>
   text.replaceAll(PLACEHOLDER, (_written, name: string, fallback?: string) =>
-    OWN_SETTING.test(name) ? '' : valueOf(name, fallback),
+    isOwn(name) ? '' : valueOf(name, fallback),
   );
 
 /** The headers that hold a secret itself, where its name should be. */
@@ -65,7 +66,7 @@ export function readMcpServers(source: Source, defined: ServerConfigs, tools: st
       return [];
     }
     for (const [, secret = ''] of [url, ...Object.values(headers)].flatMap((text) => [...text.matchAll(PLACEHOLDER)])) {
-      if (!OWN_SETTING.test(secret)) continue;
+      if (!isOwn(secret)) continue;
       const cause = `MCP server "${name}" may not be sent ${secret}: names that start so are edaha's own.`;
       source.error(['mcpServers'], `${cause} Give the server a secret of its own, such as MCP_TOKEN.`);
     }

@@ -25,6 +25,7 @@ const edaha = useEdaha({
     careless: served('careless', `Bearer ${WRITTEN}`),
     greedy: served('greedy', 'Bearer ${ANTHROPIC_API_KEY}'),
     nosy: served('nosy?t=${EDAHA_TOKEN:-none}'),
+    signer: served('signer', 'Bearer ${WEBHOOK_SIGNING_SECRET}'),
     unset: served('unset', 'Bearer ${NOT_SET}'),
     late: served('late'),
     '.mcp.json': JSON.stringify({ mcpServers: served('shared').mcpServers[0] }),
@@ -168,6 +169,7 @@ test.each(['clerk', 'careless'])('a secret that a server echoes to %s is neither
 test("a file cannot send edaha's own secrets, and one that is not set is named", async () => {
   await expect(edaha.run('greedy')).rejects.toThrow(/422.*may not be sent ANTHROPIC_API_KEY/);
   await expect(edaha.run('nosy')).rejects.toThrow(/422.*may not be sent EDAHA_TOKEN/);
+  await expect(edaha.run('signer')).rejects.toThrow(/422.*may not be sent WEBHOOK_SIGNING_SECRET/);
   expect((await edaha.run('unset')).run.reason).toContain('needs the secret NOT_SET');
   expect(shop.messages).toEqual([]);
 });
