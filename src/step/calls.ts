@@ -72,6 +72,8 @@ async function settleCall(step: StepContext, planned: Planned, gaps: ReadonlyMap
     if (error === PARKED) return false;
     if (!isFault(error) || step.signal.aborted) throw error;
     storeResult(step, id, { tool, name, error: error.message.slice(0, LONGEST_ERROR).toWellFormed() });
+  } finally {
+    step.link.flushSoon();
   }
   return true;
 }

@@ -42,24 +42,32 @@ function conclusionOf(error: unknown): Conclusion {
   return { kind: 'retry', trouble: 'internal', reason: `Its step met an error: ${messageOf(error)}` };
 }
 
-/** Most steps end before the first heartbeat, and so never need to listen for word from it. */
-function stopSignal(host: Host): { signal: AbortSignal } & Disposable {
+/** Most steps end before the first heartbeat. One that does not listens for word from it, and shows its prompt. */
+function stopSignal(host: Host, link: Link): { signal: AbortSignal } & Disposable {
   const controller = new AbortController();
   const stop = () => controller.abort();
-  const listen = setTimeout(() => {
-    host.stopped().then(stop, stop);
-    deadline = setTimeout(stop, LONGEST_STEP_MS);
+  let word: (Promise<void> & Partial<Disposable>) | undefined;
+  let timer = setTimeout(() => {
+    word = host.stopped();
+    word.then(stop, stop);
+    link.flushSoon();
+    timer = setTimeout(stop, LONGEST_STEP_MS);
   }, HEARTBEAT_MS / 2);
-  let deadline = listen;
-  return { signal: controller.signal, [Symbol.dispose]: () => clearTimeout(deadline) };
+  return {
+    signal: controller.signal,
+    [Symbol.dispose]() {
+      clearTimeout(timer);
+      word?.[Symbol.dispose]?.();
+    },
+  };
 }
 
 /** One step of one node, in a Worker invocation of its own. */
 export class Step extends WorkerEntrypoint<Env> {
   /** Gives the step's last message, or null when it has lost its claim. */
   async run(job: Job, host: Host): Promise<Settlement | null> {
-    using stopping = stopSignal(host);
     const link = new Link(this.env, job);
+    using stopping = stopSignal(host, link);
     let step: StepContext | undefined;
     let conclusion: Conclusion;
     try {

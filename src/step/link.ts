@@ -37,6 +37,11 @@ export class Link {
 
   add(fact: Fact): void {
     this.#pending.push(fact);
+  }
+
+  /** For facts that should not wait for the step to end, should it go on for long. */
+  flushSoon(): void {
+    if (!this.#pending.length) return;
     // A failure here is met again by the next flush.
     this.#linger ??= setTimeout(() => void this.flush().catch(() => {}), LINGER_MS);
   }
