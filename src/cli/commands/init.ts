@@ -18,7 +18,8 @@ package.json. It replaces no file, and a folder that has agents of its own keeps
     const next = [
       folder && `cd ${quoted(folder)}`,
       !existsSync('node_modules/edaha') && 'npm install',
-      hasTeams ? 'npx edaha run japan-news --rehearse' : 'npx edaha check',
+      hasTeams ? 'npx edaha agents' : 'npx edaha check',
+      'npx edaha run AGENT --rehearse',
     ];
     print(written.length ? `Wrote ${written.join(', ')}.` : 'Nothing was missing.');
     print(`\nNext:\n  ${next.filter(Boolean).join('\n  ')}`);
