@@ -4,8 +4,9 @@ import { callsIn } from '../step/by-model.ts';
 import { type Call, numbered } from '../step/call.ts';
 import type { Frame } from '../step/frame.ts';
 import { Journal } from '../step/journal.ts';
+import { valuesOf } from '../step/stored.ts';
 import type { CallView, NodeDetail } from '../tree/views.ts';
-import { readEntries, readJournal } from './read.ts';
+import { readJournal } from './read.ts';
 import { preview } from '../values/preview.ts';
 
 const textsOf = (blocks: { type: string; text?: string }[]) =>
@@ -15,15 +16,8 @@ const textsOf = (blocks: { type: string; text?: string }[]) =>
 export async function nodeDetail(env: Env, run: string, id: string): Promise<NodeDetail> {
   const { node, frame, entries } = await readJournal<Frame>(env, run, id);
   const journal = new Journal(entries);
-  const { turns, results } = journal;
-  const long = results.filter((result) => !('value' in result) && result.error === undefined && !result.skipped);
-  const values = await readEntries<Json>(
-    env,
-    run,
-    id,
-    long.map(({ call }) => `value:${call}`),
-  );
-  long.forEach(({ call }, at) => journal.learn(`value:${call}`, values[at] ?? null));
+  const { turns } = journal;
+  await valuesOf({ env, job: { run, node: id }, journal }, journal.ids('result'));
 
   const viewOfCall = ({ id: call, tool, name, args }: Call): CallView => {
     const result = journal.get(`result:${call}`);

@@ -2,6 +2,7 @@
 import { Fault } from '../errors.ts';
 import type { Json } from '../json.ts';
 import { readEntries } from '../run/read.ts';
+import type { Job } from '../tree/job.ts';
 import type { StepContext } from './context.ts';
 import type { Result } from './entries.ts';
 
@@ -18,8 +19,11 @@ export function storeResult({ journal }: StepContext, call: string, result: Resu
   journal.put(`result:${call}`, rest);
 }
 
-/** The values of these calls, fetched together where the step does not have them yet; null for a call that gave none. */
-export async function valuesOf({ env, job, journal }: StepContext, calls: string[]): Promise<Json[]> {
+/** A step, or any other reader of one node's journal. */
+type Reader = Pick<StepContext, 'env' | 'journal'> & { job: Pick<Job, 'run' | 'node'> };
+
+/** The values of these calls, fetched together where the journal does not have them yet; null for a call that gave none. */
+export async function valuesOf({ env, job, journal }: Reader, calls: string[]): Promise<Json[]> {
   const known = (call: string): Json | undefined => {
     const result = journal.get(`result:${call}`);
     if (!result || result.error !== undefined || result.skipped) return null;

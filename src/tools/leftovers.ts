@@ -1,8 +1,9 @@
 // What a failed child had stored outlives it: its files, and its results, which its parent may read as `CHILD/NAME`.
 import type { Json } from '../json.ts';
-import { readEntries, readJournal } from '../run/read.ts';
+import { readJournal } from '../run/read.ts';
 import type { StepContext } from '../step/context.ts';
 import { Journal } from '../step/journal.ts';
+import { valuesOf } from '../step/stored.ts';
 
 const LISTED = 10;
 
@@ -12,10 +13,11 @@ export const childrenOf = ({ journal }: StepContext): string[] =>
 /** Results that come from the workspace are left out, as the files themselves are still there. */
 async function leftBy({ env, job }: StepContext, child: string) {
   const { node, entries } = await readJournal(env, job.run, child);
-  const results = new Journal(entries).results.filter(
+  const journal = new Journal(entries);
+  const results = journal.results.filter(
     ({ error, skipped, links, filesWritten }) => error === undefined && !skipped && !links && !filesWritten,
   );
-  return { files: node.receipt.filesWritten, results };
+  return { files: node.receipt.filesWritten, journal, results };
 }
 
 export async function describeLeftovers(step: StepContext, child: string): Promise<string> {
@@ -32,7 +34,7 @@ export async function readLeftover(step: StepContext, path: string): Promise<Jso
   const { env, job } = step;
   const [child = '', name] = path.split('/');
   if (!name || !childrenOf(step).includes(child)) return undefined;
-  const result = (await leftBy(step, child)).results.findLast((found) => found.name === name);
-  if (!result || 'value' in result) return result?.value;
-  return (await readEntries<Json>(env, job.run, child, [`value:${result.call}`]))[0];
+  const { journal, results } = await leftBy(step, child);
+  const result = results.findLast((found) => found.name === name);
+  return result && (await valuesOf({ env, job: { run: job.run, node: child }, journal }, [result.call]))[0];
 }
