@@ -3,14 +3,22 @@ import type { Json } from '../json.ts';
 import type { Limits } from '../library/definition.ts';
 import type { Listing } from '../library/listing.ts';
 import type { NewRun } from '../run/request.ts';
-import type { NodeDetail, RunSummary, RunView } from '../tree/views.ts';
+import type { NodeDetail, RunStatus, RunSummary, RunView } from '../tree/views.ts';
 import { followEvents } from './events.ts';
 import { type Call, request, type Target } from './http.ts';
 
 /** `deliver` is sent as a file writes it, and the server reads it into destinations. */
 export type RunRequest = Omit<NewRun, 'deliver'> & { deliver?: boolean | Record<string, string>[] };
 
-type RunFilter = { limit?: number; active?: boolean; agent?: string };
+type RunFilter = { limit?: number; active?: boolean; agent?: string; status?: RunStatus; q?: string };
+
+interface Round {
+  round: number;
+  kind: 'start' | 'resume' | 'message';
+  message: string | null;
+  status: RunStatus;
+  reason: string | null;
+}
 
 const PAGE_SIZE = 100;
 
@@ -33,7 +41,9 @@ export function createClient(target: Target) {
     },
     /** `wait` is how many seconds to hold on for an ending or a question. */
     run: (id: string, query: { wait?: number; nodes?: boolean } = {}) => json<RunView>(pathOf(id), { query }),
-    report: (id: string) => text(pathOf(id, 'report')),
+    rounds: async (id: string) => (await json<{ rounds: Round[] }>(pathOf(id, 'rounds'))).rounds,
+    report: (id: string, round?: number) =>
+      text(round === undefined ? pathOf(id, 'report') : pathOf(id, 'rounds', String(round), 'report')),
     events: (id: string, after?: number) => followEvents(target, pathOf(id, 'events'), after),
     node: (id: string, node: string) => json<NodeDetail>(pathOf(id, 'nodes', node)),
     result: (id: string, node: string, call: string) => json<Json>(pathOf(id, 'nodes', node, 'results', call)),

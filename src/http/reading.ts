@@ -5,6 +5,7 @@ import { catalogOf } from '../run/catalog.ts';
 import { nodeDetail } from '../run/detail.ts';
 import { readReport } from '../run/read-report.ts';
 import { runNamed } from '../run/run.ts';
+import { LONGEST_SEARCH } from '../search.ts';
 import { NodeDetail, RunSummary, RunUpdate, RunView } from '../tree/view-schemas.ts';
 import type { App } from './app.ts';
 import { Flag, MARKDOWN, MARKDOWN_HEADERS, replies, RunId, runOf } from './schemas.ts';
@@ -21,6 +22,8 @@ const RunQuery = z.object({
   cursor: z.string().optional(),
   agent: z.string().optional(),
   active: Flag.optional(),
+  status: z.preprocess((given) => given || undefined, RunSummary.shape.status.optional()),
+  q: z.string().max(LONGEST_SEARCH).optional().describe('Words that are all in its id, agent, reason or prompt'),
 });
 
 const RunPage = z.object({ runs: z.array(RunSummary), cursor: z.string().nullable() });

@@ -1,11 +1,14 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
+import { folded, termsOf } from '../search.ts';
 import { summaryOf } from '../tree/show.ts';
 import type { Tree } from '../tree/state.ts';
-import { isActive, type RunSummary } from '../tree/views.ts';
+import { isActive, type RunStatus, type RunSummary } from '../tree/views.ts';
 import { migrate, type Migrations } from './migrations.ts';
 import { firstPage } from './packing.ts';
+
+const searchedIn = ({ id, agent, prompt, reason }: RunSummary) => folded([id, agent, prompt, reason].join('\n'));
 
 const MIGRATIONS: Migrations = [
   (sql) =>
@@ -20,6 +23,26 @@ const MIGRATIONS: Migrations = [
       CREATE TABLE reports (id TEXT PRIMARY KEY, agent TEXT NOT NULL, place TEXT NOT NULL, round INTEGER NOT NULL);
       CREATE INDEX reports_by_agent ON reports (agent, place);
     `),
+  (sql) => {
+    sql.exec(`
+      ALTER TABLE runs ADD COLUMN status TEXT NOT NULL DEFAULT '';
+      ALTER TABLE runs ADD COLUMN searched TEXT NOT NULL DEFAULT '';
+      UPDATE runs SET status = summary ->> 'status', summary = json_insert(
+        summary, '$.idleMs', 0, '$.followUp', json('false'),
+        '$.questionCount', json_array_length(summary, '$.questions'),
+        '$.resume', json(iif(summary ->> 'status' IN ('partial', 'failed', 'cancelled'), '{"limits":{}}', 'null'))
+      );
+      CREATE INDEX runs_by_status ON runs (status, place);
+    `);
+    // SQLite knows the case of ASCII alone. One row is held at a time, however long the list is.
+    const after = (id: string) =>
+      sql.exec<{ summary: string }>('SELECT summary FROM runs WHERE id > ? ORDER BY id LIMIT 1', id).toArray()[0];
+    for (let row = after(''); row;) {
+      const run = JSON.parse(row.summary) as RunSummary;
+      sql.exec('UPDATE runs SET searched = ? WHERE id = ?', searchedIn(run), run.id);
+      row = after(run.id);
+    }
+  },
 ];
 
 export interface RunQuery {
@@ -27,6 +50,8 @@ export interface RunQuery {
   cursor?: string | undefined;
   agent?: string | undefined;
   active?: boolean | undefined;
+  status?: RunStatus | undefined;
+  q?: string | undefined;
 }
 
 const PLACE = /^\d{14}-\w+$/;
@@ -40,8 +65,9 @@ export class Catalog extends DurableObject<Env> {
 
   put(run: RunSummary, revision: number): void {
     this.#sql.exec(
-      `INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
-       SET active = excluded.active, revision = excluded.revision, summary = excluded.summary
+      `INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+       SET active = excluded.active, revision = excluded.revision, summary = excluded.summary,
+           status = excluded.status, searched = excluded.searched
        WHERE excluded.revision > revision`,
       run.id,
       placeOf(run),
@@ -49,6 +75,8 @@ export class Catalog extends DurableObject<Env> {
       Number(isActive(run)),
       revision,
       JSON.stringify(run),
+      run.status,
+      searchedIn(run),
     );
     if (run.trial || (run.status !== 'done' && run.status !== 'partial')) return;
     this.#sql.exec('INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?)', run.id, run.agent, placeOf(run), run.round);
@@ -65,13 +93,20 @@ export class Catalog extends DurableObject<Env> {
     return this.#sql.exec<{ id: string; round: number }>(query, agent).toArray();
   }
 
-  list({ limit, cursor, agent, active }: RunQuery): { runs: RunSummary[]; cursor: string | null } {
+  list({ limit, cursor, agent, active, status, q = '' }: RunQuery): { runs: RunSummary[]; cursor: string | null } {
     if (cursor && !PLACE.test(cursor)) throw new Fault('cursor must be one that an earlier page gave.');
-    const filters = `${agent === undefined ? '' : 'AND agent = ?'} ${active ? 'AND active = 1' : ''}`;
+    const terms = termsOf(q);
+    const filters = Object.entries({
+      'place < ?': cursor || '~',
+      'agent = ?': agent,
+      'status = ?': status,
+      // LIKE takes at most 50 bytes here, and would read `%` and `_` as wildcards.
+      'NOT EXISTS (SELECT 1 FROM json_each(?) WHERE instr(searched, value) = 0)': terms[0] && JSON.stringify(terms),
+    }).filter(([, value]) => value);
+    const where = filters.map(([condition]) => condition).join(' AND ') + (active ? ' AND active = 1' : '');
     const rows = this.#sql.exec<{ summary: string }>(
-      `SELECT summary FROM runs WHERE place < ? ${filters} ORDER BY place DESC LIMIT ?`,
-      cursor || '~',
-      ...(agent === undefined ? [] : [agent]),
+      `SELECT summary FROM runs WHERE ${where} ORDER BY place DESC LIMIT ?`,
+      ...filters.map(([, value]) => value),
       limit + 1,
     );
     const found = rows.toArray();
