@@ -1,87 +1,289 @@
-// formats/ keeps a stored run for each format. EDAHA_KEEP_FORMAT=1 writes the one for the current format.
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+// Opens each released format's state folder with today's code. formats/write.test.js says what the folders hold.
+import { readdirSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
-import { DatabaseSync } from 'node:sqlite';
-import { expect, onTestFinished, test } from 'vitest';
-import { call, httpError, startEdaha, turns } from '../support/index.js';
-import { runFiles } from './state.js';
+import { Validator } from '@cfworker/json-schema';
+import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
+import { eventually } from '../chat/mocks/service.js';
+import { scheduleOf, tick } from '../schedules/tick.js';
+import { call, rss } from '../support/index.js';
+import { FILLER, loadDump, restoreState } from './formats/dump.js';
+import { FEED, itemsNamed, NOTES, POLICY, startWorld, SURVEY } from './formats/setup.js';
 
-const FOLDER = join(import.meta.dirname, 'formats');
-/** Without those of the runtime, whose names start with `_`. */
-const OWN_TABLES = `FROM sqlite_master WHERE tbl_name NOT GLOB '_*' AND tbl_name NOT GLOB 'sqlite_*'`;
+const FIXTURES = join(import.meta.dirname, 'formats/fixtures');
+/** Long enough for the pending letter to be due, and too short for a question to expire. */
+const AGE_MS = 5 * 60_000;
+const MANUAL_TEXT = FILLER.repeat(10_000);
 
-const tablesOf = (database) =>
-  database
-    .prepare(`SELECT name ${OWN_TABLES} AND type = 'table'`)
-    .all()
-    .map(({ name }) => name);
-const column = (database, query) => database.prepare(query).all().flatMap(Object.values);
+const echo = ({ results }) => results.map(({ text }) => text).join('\n');
+const grade = ({ prompt }) => `${/Alpha|Beta|Gamma/.exec(prompt)[0]} is fair`;
+const hasMade = ({ history }, tool) => history.some(({ name, isError }) => name === tool && !isError);
 
-function dump(database) {
-  const rows = tablesOf(database).flatMap((table) => {
-    const values = column(database, `SELECT name FROM pragma_table_info('${table}')`).map((name) => `quote("${name}")`);
-    return column(
-      database,
-      `SELECT 'INSERT INTO ${table} VALUES (' || concat_ws(', ', ${values.join()}) || ')' FROM ${table}`,
-    );
-  });
-  return `${[...column(database, `SELECT sql ${OWN_TABLES} AND sql NOT NULL`), ...rows].join(';\n')};\n`;
+function clerk(request) {
+  if (!hasMade(request, 'WebFetch')) return call('WebFetch', { url: POLICY });
+  return hasMade(request, 'Refund') ? 'Refunded in time' : call('Refund', { order: 'A1', dollars: 80 });
 }
 
-/** Leaves a partial run, and lets `change` at its database while the server is down. */
-async function withStoredRun(change) {
-  const lead = turns(
-    [
-      call('Write', { file_path: 'notes.md', content: 'Notes' }),
-      ...['a', 'b'].map((prompt) => call('Agent', { subagent_type: 'leaf', prompt, as: prompt })),
-    ],
-    call('Return', { template: '{{ a }} {{ b }}' }),
-    'One is missing',
+const SCRIPT = {
+  leaf: ({ prompt }) => `Saw ${prompt} at last`,
+  lead: ({ latest }) =>
+    latest.includes('And wetter?') ? 'The south is wetter' : call('Return', { template: '{{ north }}, {{ south }}' }),
+  talker: ({ latest }) => `On ${latest}`,
+  clerk,
+  cashier: echo,
+  asker: echo,
+  scout: 'They hunt at night: https://example.com/owls',
+  grader: grade,
+  marker: grade,
+};
+
+/** Marks one run as stored by a later edaha. */
+function withNewerRun(files, id) {
+  const dumps = files['Run.sql'].split(/^(?=-- )/m);
+  const marked = dumps.map((dump) =>
+    dump.includes(`{"id":"${id}"`) ? `${dump}UPDATE format SET version = 999;\n` : dump,
   );
-  const edaha = await startEdaha({
-    agents: { lead: { tools: 'Agent, Write' }, leaf: { tools: [] } },
-    script: { lead, leaf: ({ prompt }) => (prompt === 'a' ? 'Kept' : httpError(400)) },
-  });
-  onTestFinished(() => edaha.close());
-  const { id } = await (await edaha.request('POST', '/runs', { agent: 'lead' }, { 'idempotency-key': 'kept' })).json();
-  await edaha.wait(id);
-  await edaha.local().close();
-  const database = new DatabaseSync(runFiles(join(edaha.folder, '../state'))[0]);
-  try {
-    change(database);
-  } finally {
-    database.close();
-  }
-  await edaha.restart();
-  edaha.reset();
-  edaha.script({ lead, leaf: 'Redone' });
-  return { edaha, id };
+  return { ...files, 'Run.sql': marked.join('') };
 }
 
-test('a run in the current format is kept, and one in a newer format is refused and left as it is', async () => {
-  let format;
-  const { edaha, id } = await withStoredRun((database) => {
-    [format] = column(database, 'SELECT version FROM format');
-    if (process.env.EDAHA_KEEP_FORMAT) writeFileSync(join(FOLDER, `${format}.sql`), dump(database));
-    database.exec('UPDATE format SET version = 999');
-  });
-  expect(readdirSync(FOLDER), 'run this file with EDAHA_KEEP_FORMAT=1').toContain(`${format}.sql`);
-  for (const method of ['DELETE', 'GET']) {
-    const response = await edaha.request(method, `/runs/${id}`);
-    expect(response.status).toBe(409);
-    expect((await response.json()).error.message).toMatch(/format 999.*Upgrade edaha/);
-  }
-});
+// The tests share a server, so those that only read come first. The killed runs go on meanwhile.
+describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => {
+  const files = loadDump(join(FIXTURES, format), Date.now() - AGE_MS);
+  const runs = JSON.parse(files['runs.json']);
+  const { cached: newer, killedInEach, killedBeforeEdit, killedInEffect, ...resting } = runs;
+  let world;
+  let edaha;
 
-test.for(readdirSync(FOLDER))('the run in %s opens, and resumes where it stopped', async (file) => {
-  const { edaha, id } = await withStoredRun((database) => {
-    for (const table of tablesOf(database)) database.exec(`DROP TABLE ${table}`);
-    database.exec(readFileSync(join(FOLDER, file), 'utf8'));
+  beforeAll(async () => {
+    world = await startWorld({ script: SCRIPT, web: { [POLICY]: 'Refund within 30 days.' } });
+    ({ edaha } = world);
+    await edaha.local().close();
+    rmSync(world.state, { recursive: true });
+    restoreState(world.state, withNewerRun(files, newer.id));
+    await edaha.restart();
   });
-  expect(await edaha.get(`/runs/${id}`)).toMatchObject({ status: 'partial', nodeCount: 3, usage: { calls: 4 } });
-  expect((await edaha.get(`/runs/${id}/nodes/root`)).turns).toHaveLength(3);
-  await edaha.post(`/runs/${id}/resume`);
-  expect(await edaha.wait(id)).toMatchObject({ run: { status: 'done' }, report: 'Kept Redone\n' });
-  expect(JSON.stringify(await edaha.get(`/runs/${id}/files`))).toContain('notes.md');
-  expect(edaha.model.requests.map(({ agent }) => agent)).toEqual(['leaf', 'lead']);
+  afterAll(() => world?.close());
+
+  const get = (run, path = '') => edaha.get(`/runs/${run.id}${path}`);
+  const listed = async (query) => (await edaha.get(`/runs?${query}`)).runs;
+  const idsIn = (list) => list.map(({ id }) => id);
+  const askedOf = (agent) => edaha.model.requestsOf(agent);
+  const paymentsFor = (order) => world.bank.requests.filter(({ body }) => body.order === order);
+  const callsOf = async (run) => (await get(run, '/nodes/root')).turns.flatMap(({ calls }) => calls);
+
+  async function steer(run, action, body) {
+    await edaha.post(`/runs/${run.id}/${action}`, body);
+    return edaha.wait(run.id);
+  }
+
+  /** Watches the list, as a look at the run itself would set it going. */
+  async function endedUnwatched({ id, agent }) {
+    const hasEnded = async () => (await listed(`agent=${agent}`)).find((run) => run.id === id).endedAt;
+    await vi.waitUntil(hasEnded, { timeout: 40_000, interval: 250 });
+    return edaha.wait(id);
+  }
+
+  test('the runs are listed, newest first, by page and by filter', async () => {
+    const newestFirst = Object.values(runs).toSorted((a, b) => b.createdAt - a.createdAt);
+    const first = await edaha.get('/runs?limit=4');
+    const all = [...first.runs, ...(await listed(`cursor=${first.cursor}`))];
+    expect(idsIn(all)).toEqual(idsIn(newestFirst));
+    for (const { nodes: _nodes, ...summary } of Object.values(resting).filter(({ endedAt }) => endedAt)) {
+      expect(all.find(({ id }) => id === summary.id)).toMatchObject(summary);
+    }
+    expect(idsIn(await listed('agent=lead'))).toEqual(idsIn([runs.conversation, runs.failedChild]));
+    expect(idsIn(await listed('active=true&agent=asker'))).toEqual([runs.question.id]);
+    expect(await listed('active=true&agent=lead')).toEqual([]);
+  });
+
+  test.for(Object.keys(resting))('the run "%s" shows what it showed then', async (name) => {
+    expect(await get(runs[name])).toMatchObject(runs[name]);
+  });
+
+  test("every view fits today's OpenAPI document", async () => {
+    const { paths, components } = await edaha.get('/openapi.json');
+    async function check(route, run, node) {
+      const path = route.replace('{id}', run?.id).replace('{node}', node?.id);
+      const { schema } = paths[route].get.responses[200].content['application/json'];
+      const { errors } = new Validator({ ...schema, components }, '2020-12').validate(await edaha.get(path));
+      expect({ path, errors }).toEqual({ path, errors: [] });
+    }
+    await check('/runs');
+    await check('/agents');
+    for (const run of Object.values(resting)) {
+      await check('/runs/{id}', run);
+      for (const node of run.nodes) await check('/runs/{id}/nodes/{node}', run, node);
+    }
+  });
+
+  test('a finished run has its report, results, long value and files', async () => {
+    const { survey } = runs;
+    const report = 'Saw Oslo, Saw Kyoto; 220000 characters\n';
+    expect(await get(survey, '/report')).toBe(report);
+    expect(await edaha.get('/agents/survey/report')).toBe(report);
+
+    const [manual, towns] = await callsOf(survey);
+    expect(towns).toMatchObject({ name: 'towns', status: 'done', children: idsIn(survey.nodes.slice(1)) });
+    expect(await get(survey, `/nodes/root/results/${manual.id}`)).toBe(MANUAL_TEXT);
+    expect(await get(survey, `/nodes/root/results/${towns.id}`)).toMatchObject([
+      { item: 'Oslo', answer: 'Saw Oslo' },
+      { item: 'Kyoto', answer: 'Saw Kyoto' },
+    ]);
+    expect(await get(survey, `/nodes/${towns.children[1]}`)).toMatchObject({
+      task: { prompt: 'Kyoto' },
+      system: expect.stringContaining('You are the leaf agent.'),
+      answer: 'Saw Kyoto',
+    });
+
+    expect((await get(survey, '/files')).files).toMatchObject([
+      { path: 'in/notes.txt', size: 29 },
+      { path: 'out/manual.txt', size: MANUAL_TEXT.length },
+    ]);
+    expect(await get(survey, '/files/in/notes.txt')).toBe(`${NOTES}Surveyed\n`);
+    expect(await get(survey, '/files/out/manual.txt')).toBe(MANUAL_TEXT);
+  });
+
+  test('a request with a used key gives the same run, which can then be deleted whole', async () => {
+    const { id } = runs.survey;
+    const again = await edaha.request('POST', '/runs', SURVEY, { 'idempotency-key': 'survey' });
+    expect(await again.json()).toEqual({ id });
+    expect(await get(runs.survey)).toMatchObject(runs.survey);
+
+    const bucket = await edaha.local().miniflare.getR2Bucket('BUCKET');
+    const stored = async () => (await bucket.list({ prefix: `runs/${id}/` })).objects;
+    expect(await stored()).not.toEqual([]);
+    expect((await edaha.request('DELETE', `/runs/${id}`)).status).toBe(204);
+    expect(await stored()).toEqual([]);
+    expect(await listed('agent=survey')).toEqual([]);
+  });
+
+  test('a run in a newer format is refused and left as it is', async () => {
+    for (const method of ['DELETE', 'GET']) {
+      const response = await edaha.request(method, `/runs/${newer.id}`);
+      expect(response.status).toBe(409);
+      expect((await response.json()).error.message).toMatch(/format 999.*Upgrade edaha/);
+    }
+  });
+
+  test('a resume fetches what was missing, and does not repeat the refund that followed', async () => {
+    expect(await get(runs.refund, '/report')).toMatch(/^Refunded A1\n.*policy: the server answered 404/s);
+    expect(await steer(runs.refund, 'resume')).toMatchObject({ run: { status: 'done' }, report: 'Refunded in time\n' });
+    expect(edaha.fetched).toContain(POLICY);
+    expect(paymentsFor('A1')).toEqual([]);
+    expect(JSON.stringify(askedOf('clerk').at(-1).body.messages)).toContain('R-1');
+  });
+
+  test('a resume redoes the failed child alone', async () => {
+    expect(await get(runs.failedChild, '/report')).toContain('leaf (The south) failed');
+    const { run, report } = await steer(runs.failedChild, 'resume');
+    expect(run).toMatchObject({ status: 'done', round: 2, nodeCount: 3 });
+    expect(report).toBe('Saw north, Saw south at last\n');
+    expect(askedOf('leaf').map(({ prompt }) => prompt)).toEqual(['south']);
+  });
+
+  test('a conversation that was resumed and followed up goes on with its history', async () => {
+    expect(await get(runs.conversation, '/report')).toBe('The north is colder\n');
+    const { run, report } = await steer(runs.conversation, 'messages', { text: 'And wetter?' });
+    expect(run).toMatchObject({ status: 'done', round: 4 });
+    expect(report).toBe('The south is wetter\n');
+    const { turn, body } = askedOf('lead').at(-1);
+    expect(turn).toBe(4);
+    expect(JSON.stringify(body.messages)).toMatch(/Look again.*Saw south.*Which is colder\?.*north is colder.*wetter/);
+  });
+
+  test('a conversation goes on after a cancelled follow-up', async () => {
+    const { run, report } = await steer(runs.cancelledFollowUp, 'messages', { text: 'Waves' });
+    expect(run).toMatchObject({ status: 'done', round: 3 });
+    expect(report).toContain('Waves');
+    expect(askedOf('talker').at(-1)).toMatchObject({ prompt: 'Tides', turn: 2 });
+  });
+
+  // The model refuses a thinking block whose system prompt, tools or earlier messages have changed.
+  test('a conversation that searched the web is read, and goes on as it was sent', async () => {
+    const [turn] = (await get(runs.search, '/nodes/root')).turns;
+    expect(turn.text).toBe('See https://example.com/owls');
+    expect(JSON.stringify(turn.searches)).toContain('owls');
+    const { run, report } = await steer(runs.search, 'messages', { text: 'When do they hunt?' });
+    expect(run).toMatchObject({ status: 'done', nodes: [{ receipt: { unverifiedLinks: [] } }] });
+    expect(report).toBe('They hunt at night: https://example.com/owls\n');
+    const [{ body }] = askedOf('scout');
+    expect(body.messages[1].content[0]).toMatchObject({ type: 'thinking', thinking: 'A search will tell.' });
+  });
+
+  test('an open question takes its answer', async () => {
+    const { questions } = await get(runs.question);
+    expect(questions).toMatchObject([{ text: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }]);
+    const answered = await steer(runs.question, 'answers', { question: questions[0].id, answer: 'Blue' });
+    expect(answered).toMatchObject({ run: { status: 'done' }, report: expect.stringContaining('Blue') });
+  });
+
+  test('an open approval is given once, and its call is made once', async () => {
+    const { questions } = await get(runs.approval);
+    expect(questions).toMatchObject([{ kind: 'approval', text: expect.stringMatching(/^Wire.*B2/s) }]);
+    expect(paymentsFor('B2')).toEqual([]);
+    const { run } = await steer(runs.approval, 'answers', { question: questions[0].id, answer: 'yes' });
+    expect(run.status).toBe('done');
+    expect(paymentsFor('B2')).toMatchObject([{ body: { dollars: 20 } }]);
+  });
+
+  test('a chat event is not taken again, and a reply in its thread continues its run', async () => {
+    const { say, slack } = world;
+    await say('app_mention', '<@UBOT> talker Rivers', { ts: '1.1' });
+    await say('message', 'Deltas', { under: { thread: '1.1' } });
+    await slack.told('On Deltas');
+    expect(slack.messages.filter(({ chat }) => chat === 'C1')).toMatchObject([{ text: 'On Deltas', thread: '1.1' }]);
+    expect(askedOf('talker').filter(({ prompt }) => prompt === 'Rivers')).toMatchObject([{ turn: 2 }]);
+    const sent = [1, 2].map((round) => ({ round, status: 'sent' }));
+    await eventually(async () => expect((await get(runs.chat)).deliveries).toMatchObject(sent));
+  });
+
+  test('a pending letter is sent, once', async () => {
+    await eventually(async () =>
+      expect((await get(runs.pendingLetter)).deliveries).toMatchObject([{ status: 'sent' }]),
+    );
+    expect(world.slack.messages.filter(({ chat }) => chat === 'C7')).toMatchObject([{ text: 'On Lakes' }]);
+  });
+
+  test("a feed's last good copy stands in for it", async () => {
+    edaha.web({ [FEED]: 503 });
+    const { run, report } = await edaha.run('headlines');
+    expect(run.status).toBe('partial');
+    expect(report).toMatch(/^One, Two\n.*last good copy/s);
+  });
+
+  test('a schedule knows its last run, and the next one has only unseen items', async () => {
+    edaha.web({ [FEED]: rss(itemsNamed('One', 'Two', 'Three')) });
+    await tick(edaha, '2024-03-01T22:00Z');
+    expect(await scheduleOf(edaha, 'digest')).toMatchObject([{ lastRun: runs.scheduled.id }]);
+    expect(await edaha.get('/agents/digest/report')).toBe('New: One, Two\n');
+
+    // An hour late, so that only a stored occurrence can be due.
+    await tick(edaha, '2024-03-02T23:01Z');
+    const [{ lastRun }] = await scheduleOf(edaha, 'digest');
+    expect((await edaha.wait(lastRun)).report).toBe('New: Three\n');
+  });
+
+  test('a cached answer is used', async () => {
+    expect((await edaha.run('translator', { prompt: 'Hello' })).report).toBe('Bonjour\n');
+    expect(askedOf('translator')).toEqual([]);
+  });
+
+  test.for([
+    ['grader', killedInEach],
+    ['marker', killedBeforeEdit],
+  ])(
+    'a run killed during an each of %s finishes by itself, with each answer on its own item',
+    async ([child, killed]) => {
+      const { run, report } = await endedUnwatched(killed);
+      expect(run.status).toBe('partial');
+      expect(report).toMatch(/^Alpha: none\nBeta: Beta is good\nGamma: Gamma is fair\n.*pages/s);
+      expect(askedOf(child).map(grade)).toEqual(['Gamma is fair']);
+    },
+  );
+
+  test('a run killed during a tool with side effects finishes by itself, and does not repeat it', async () => {
+    const { run, report } = await endedUnwatched(killedInEffect);
+    expect(run.status).toBe('partial');
+    expect(report).toContain('outcome unknown');
+    expect(paymentsFor('C3')).toEqual([]);
+  });
 });
