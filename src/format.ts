@@ -25,3 +25,11 @@ export const startOf = (text: string, length: number) =>
 /** The first few names, for a message that must stay short. */
 export const someOf = (names: string[], most = 8): string =>
   names.slice(0, most).join(', ') + (names.length > most ? ` and ${names.length - most} more` : '');
+
+/** An address's query and credentials may be secret, so a message that others will read leaves them out. */
+export const withoutQueries = (text: string): string =>
+  text.replace(/\bhttps?:\/\/[^\s"<>]+/gi, (written) => {
+    const [after] = /[.,:;)]{0,3}$/.exec(written)!;
+    const address = written.slice(0, written.length - after.length);
+    return address.replace(/\/\/[^/?#]*@/, '//').replace(/[?#].*/, '?…') + after;
+  });

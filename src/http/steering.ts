@@ -1,6 +1,7 @@
 // Routes that start or change runs.
 import { z } from '@hono/zod-openapi';
 import { Limits } from '../library/schemas.ts';
+import { keepDefinitions } from '../run/deployed.ts';
 import { NewAnswer, NewMessage, NewRun } from '../run/request.ts';
 import { startRun } from '../run/start.ts';
 import { RunSummary } from '../tree/view-schemas.ts';
@@ -46,7 +47,7 @@ export function steeringRoutes(app: App): void {
       request: { params: RunId, body: jsonBody(z.strictObject({ limits: Limits.optional() })) },
       responses: summary,
     },
-    async (c) => c.json(await runOf(c).resume(c.req.valid('json').limits ?? {})),
+    async (c) => c.json(await runOf(c).resume(c.req.valid('json').limits ?? {}, await keepDefinitions(c.env))),
   );
 
   app.openapi(

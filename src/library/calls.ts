@@ -25,6 +25,12 @@ export const CALLS = {
     each,
     as,
   }),
+  WebSearch: z.strictObject({
+    query: z.string().trim().min(1).max(2000),
+    allowed_domains: z.array(z.string()).optional(),
+    blocked_domains: z.array(z.string()).optional(),
+    as,
+  }),
   Select: z.strictObject({
     from: texts.describe('Names of stored lists'),
     match: texts.optional().describe('Any of these words in title or description'),
@@ -113,6 +119,3 @@ export type BuiltInTool = keyof typeof CALLS;
 export type ArgumentsOf<Name extends BuiltInTool> = z.infer<(typeof CALLS)[Name]>;
 
 export const WORKSPACE_TOOLS = ['Read', 'Write', 'Edit', 'MultiEdit', 'Glob', 'Grep', 'LS'];
-
-/** Run by the Anthropic API inside a model's turn, so `steps` cannot call them. */
-export const SERVER_TOOLS = ['WebSearch'];

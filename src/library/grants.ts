@@ -1,12 +1,12 @@
 // From the tool names that a file writes to the tools that its agent has.
-import { CALLS, SERVER_TOOLS, WORKSPACE_TOOLS } from './calls.ts';
+import { CALLS, WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent } from './definition.ts';
 import { domainOf } from './domains.ts';
 import { nearest, suggestion } from './nearest.ts';
 import { asToolName, Names } from './schemas.ts';
 import { field, type Source } from './source.ts';
 
-export const BUILT_IN_TOOLS = [...Object.keys(CALLS), ...SERVER_TOOLS];
+export const BUILT_IN_TOOLS = Object.keys(CALLS);
 export const DEFAULT_TOOLS = [...WORKSPACE_TOOLS, 'Skill', 'WebSearch', 'WebFetch', 'Agent'];
 export const WRITING_TOOLS = ['Write', 'Edit', 'MultiEdit', 'Bash'];
 

@@ -77,10 +77,12 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
+export const TimeZone = z.string().refine(isTimeZone, { error: 'not a time zone', abort: true });
+
 const Schedule = z
   .strictObject({
     cron: z.string().trim(),
-    timezone: z.string().refine(isTimeZone, { error: 'not a time zone', abort: true }).default('UTC'),
+    timezone: TimeZone.default('UTC'),
     prompt: z.string().optional(),
     input: JsonFields.optional(),
   })

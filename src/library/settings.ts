@@ -81,8 +81,6 @@ export function readSettings(file: Named, around: Surroundings, tools: string[],
   const { source, name, team } = file;
   const model = field(source, 'model', forms.Text);
   const approve = restricted(readGrants(source, 'approve') ?? []);
-  if (approve.includes('WebSearch'))
-    source.error(['approve'], 'WebSearch runs inside a model call, so it cannot wait for approval. Remove it here.');
   checkRestriction(source, 'approve', approve, around.tools);
 
   const skills = (field(source, 'skills', forms.Names) ?? []).map((written) => ({

@@ -1,6 +1,6 @@
 // The shape of `steps`: each call's tool, arguments, child and skill.
 import { isObject, type Json, type JsonObject } from '../json.ts';
-import { type BuiltInTool, CALLS, SERVER_TOOLS } from './calls.ts';
+import { type BuiltInTool, CALLS } from './calls.ts';
 import type { Agent, StepCall } from './definition.ts';
 import type { Path } from './frontmatter.ts';
 import { isServed, toolNamed } from './grants.ts';
@@ -69,7 +69,6 @@ function readStep(file: Named, written: Json, at: Path, around: Surroundings, ag
     return `A step calls one tool, but this has "${key}" and "${extra.join('", "')}". Indent arguments under the tool, and start each step with "- ".`;
   }
   const tool = toolNamed(key);
-  if (SERVER_TOOLS.includes(tool)) return `Only a model can call ${tool}. Start an agent that has it.`;
   if (!around.tools.includes(tool) && !isServed(tool, agent)) {
     return `Unknown tool "${key}" in a step. ${suggestion(key, around.tools)}`;
   }

@@ -1,4 +1,5 @@
 import type { Env } from '../env.ts';
+import { hashOf } from '../hash.ts';
 import type { Library } from '../library/definition.ts';
 import { folded } from '../library/fold.ts';
 import { readFolder } from '../library/folder.ts';
@@ -41,4 +42,19 @@ export function deployedFor(env: Env, root: string, fold: string[] = []): Deploy
     foldings.set(key, { ...world, library: folded(world.library, root, fold).library });
   }
   return foldings.get(key)!;
+}
+
+let digest: string | undefined;
+
+/** Gives the digest of today's agent files. */
+export async function keepDefinitions(_env: Env): Promise<string> {
+  return (digest ??= hashOf(JSON.stringify([...readFolder('/bundle')])));
+}
+
+/** The definitions that a run's steps work from. */
+export async function definitionsFor(
+  env: Env,
+  { root, fold }: { root: string; fold: string[]; definitions?: string | undefined },
+): Promise<Deployed> {
+  return deployedFor(env, root, fold);
 }

@@ -34,7 +34,7 @@ export async function publish(env: Env, store: Store, tree: Tree, endedAt: numbe
   const endingOf = (node: Node) => unpack<Ending>(env.BUCKET, store.entry(node.id, 'ending')!);
   const root = tree.nodes.get(ROOT)!;
   const result = root.status === 'done' ? await endingOf(root) : await salvage(tree, endingOf);
-  if (!Array.isArray(result)) await markSeen(env, run, result.sightings);
+  await markSeen(env, run, Array.isArray(result) ? undefined : result.sightings);
   const report = writeReport(run, result);
   const ended = () => ({ ...tree, run: { ...run, endedAt, revision: run.revision + 1 } });
   const stored = env.BUCKET.put(reportKey(run.id, run.round), report);

@@ -1,7 +1,7 @@
 // What a caller may send to start or steer a run, through any door.
 import * as z from 'zod';
 import type { Json } from '../json.ts';
-import { Destinations, Limits } from '../library/schemas.ts';
+import { Destinations, Limits, TimeZone } from '../library/schemas.ts';
 
 export const LARGEST_BODY_MB = 20;
 const LONGEST_PROMPT = 1_000_000;
@@ -23,6 +23,13 @@ export const NewRun = z.strictObject({
     .describe("True sends the report to the agent's own `deliver` list. A list in that form sends it there instead"),
   fold: z.array(z.string()).max(100).optional().describe('Sub-agents whose callers do their work themselves'),
   files: z.record(z.string(), Upload).optional().describe('The workspace to start with, by path'),
+  timezone: TimeZone.optional().describe(
+    'The zone in which agents are told the date, such as Asia/Tokyo. UTC by default',
+  ),
+  unattended: z
+    .boolean()
+    .optional()
+    .describe('Wait for nobody: a question takes its default or fails, and an approval is denied'),
   trial: z
     .boolean()
     .optional()

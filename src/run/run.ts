@@ -177,8 +177,8 @@ export class Run extends DurableObject<Env> {
     return this.summary();
   }
 
-  resume(limits: Partial<Limits>) {
-    return this.#steer((tree, now) => control.resume(tree, limits, now));
+  resume(limits: Partial<Limits>, definitions: string) {
+    return this.#steer((tree, now) => control.resume(tree, limits, definitions, now));
   }
 
   answer(question: string, text: string) {

@@ -12,7 +12,7 @@ import { fillInput } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
 import { stage } from '../workspace/blobs.ts';
 import { describeUploads, draftsOf } from '../workspace/uploads.ts';
-import { deployedFor } from './deployed.ts';
+import { deployedFor, keepDefinitions } from './deployed.ts';
 import { pack } from './packing.ts';
 import type { NewRun } from './request.ts';
 import { runNamed } from './run.ts';
@@ -27,7 +27,7 @@ export const runIdOf = (key: string): string => hashOf(key);
 
 /** Starts a run and gives its id. Requests with the same key are one run. */
 export async function startRun(env: Env, request: RunRequest, key: string = crypto.randomUUID()): Promise<string> {
-  const { agent: name = MAIN, prompt = '', input = {}, fold = [] } = request;
+  const { agent: name = MAIN, prompt = '', input = {}, fold = [], timezone = 'UTC', unattended = false } = request;
   const world = deployedFor(env, name, fold);
   const agent = runnable(world.library, name);
   const files = draftsOf(request.files ?? {});
@@ -43,11 +43,18 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
     id,
     prompt: headOf(prompt, 200),
     fingerprint: hashOf(JSON.stringify(request)),
-    options: { fold, rehearsal: Boolean(env.EDAHA_REHEARSAL), trial: request.trial ?? false },
+    options: {
+      fold,
+      rehearsal: Boolean(env.EDAHA_REHEARSAL),
+      trial: request.trial ?? false,
+      timezone,
+      unattended,
+      definitions: await keepDefinitions(env),
+    },
     post: postFor(env, agent, request.deliver, request.origin),
     limits,
     depth,
-    root: childFor(world, agent, task, { isRoot: true, atDeepest: depth >= limits.depth }),
+    root: childFor(world, agent, task, { isRoot: true, atDeepest: depth >= limits.depth, timezone }),
     task: await pack(env.BUCKET, id, JSON.stringify(task)),
   };
   const staged = await stage(env.BUCKET, id, files);

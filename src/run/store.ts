@@ -13,6 +13,10 @@ const MIGRATIONS: Migrations = [
       CREATE TABLE journal (node TEXT, key TEXT, data TEXT NOT NULL, PRIMARY KEY (node, key)) WITHOUT ROWID;
       ${FILE_TABLES}
     `),
+  (sql) =>
+    sql.exec(
+      `UPDATE run SET state = json_insert(state, '$.options.timezone', 'UTC', '$.options.unattended', json('false'))`,
+    ),
 ];
 
 export type Row = { key: string; data: Packed };

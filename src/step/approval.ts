@@ -36,17 +36,19 @@ function realArguments(tool: Tool, args: JsonObject, { scope, lenient }: CallCon
   return itemsOf(each, scope).map((item) => ({ ...filled({ ...scope, item }), item }));
 }
 
-/** Runs the call once the person has approved it. */
+/** Runs the call once the person has approved it. `history` tells them what calls like it have already done. */
 export async function approved(
   name: string,
   tool: Tool,
   args: JsonObject,
   call: CallContext,
   run: () => Promise<Produced>,
+  history = '',
 ): Promise<Produced> {
   if (call.step.frame.agent.permissionMode === 'dontAsk')
     throw new Fault(`${name} was denied: it needs approval, and permissionMode is dontAsk.`);
-  const shown = () => JSON.stringify(realArguments(tool, args, call), null, 2).replaceAll(INVISIBLE, escaped);
+  const shown = () =>
+    (JSON.stringify(realArguments(tool, args, call), null, 2) + history).replaceAll(INVISIBLE, escaped);
   const text = settledOnce(call, 'shown', () => `${name} ${shown()}`);
   const answer = answerTo(call.step, call.id, { kind: 'approval', text, default: 'no' });
   if (!answer) throw PARKED;

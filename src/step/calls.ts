@@ -3,7 +3,7 @@ import { Fault, isFault } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import { toolFor } from '../tools/index.ts';
 import type { Wait } from '../tree/messages.ts';
-import { ALL_NAMES, isName, type Scope } from '../values/names.ts';
+import { ALL_NAMES, isName, type Scope, TIME_ZONE } from '../values/names.ts';
 import { holds, renderValue } from '../values/template.ts';
 import { type Call, isBackground, PARKED, type Produced, type Tool } from './call.ts';
 import type { StepContext } from './context.ts';
@@ -32,6 +32,7 @@ export async function scopeOf(step: StepContext, uses: Map<string, Call>): Promi
   return {
     ...step.task,
     ...Object.fromEntries(uses.keys().map((name, at) => [name, values[at] ?? null])),
+    [TIME_ZONE]: step.job.options.timezone,
     [ALL_NAMES]: () => step.journal.results.flatMap(({ name, error }) => (error === undefined ? [name] : [])),
   };
 }

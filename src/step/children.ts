@@ -29,7 +29,13 @@ export const keyOf = ({ agent, task }: Order): string => hashOf(JSON.stringify([
 function start({ step, id: call }: CallContext, orders: Order[]): void {
   const { job, link } = step;
   const { bounds } = step.frame;
-  const place = { isRoot: false, atDeepest: job.depth + 1 >= job.deepest, bounds, parentModel: job.model };
+  const place = {
+    isRoot: false,
+    atDeepest: job.depth + 1 >= job.deepest,
+    bounds,
+    parentModel: job.model,
+    timezone: job.options.timezone,
+  };
   const basis = basisOf(step.journal, call, job.basis);
   const repeats = new Map<string, number>();
   // An id depends on the task and not on its place in a list, so a resumed run finds the children that it can keep.

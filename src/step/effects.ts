@@ -39,7 +39,7 @@ function callsLike({ turns }: Journal, tool: string, written: string): Call[] {
  * A resumed model may make the same call in another turn, so its calls go by how many like them have succeeded. A second
  * try after a failure, or after an unknown outcome, has the key of the first.
  */
-export function idempotencyKeyOf(tool: string, args: JsonObject, { step, id, lenient }: CallContext): string {
+function idempotencyKeyOf(tool: string, args: JsonObject, { step, id, lenient }: CallContext): string {
   const { job, journal } = step;
   const written = canonical(args);
   const succeeded = () =>
@@ -56,13 +56,13 @@ function unknownOutcome(tool: string, key: string, cause: string): Produced {
 }
 
 /** What came of this call before, if it was ever begun. */
-export function earlierOutcome({ journal }: StepContext, tool: string, key: string): Produced | undefined {
+function earlierOutcome({ journal }: StepContext, tool: string, key: string): Produced | undefined {
   const recorded = journal.get(`effect:${key}`);
   return recorded === BEGUN ? unknownOutcome(tool, key, 'It was interrupted.') : (recorded as Produced | undefined);
 }
 
 /** `run` gives an error, or throws a Fault, only when it knows that it failed. Such a call may be tried again. */
-export async function runOnce(step: StepContext, tool: string, key: string, run: () => Promise<Produced>) {
+async function runOnce(step: StepContext, tool: string, key: string, run: () => Promise<Produced>) {
   const { journal, link } = step;
   if (step.job.options.rehearsal) return { value: null, text: `(rehearsal) ${tool} was not run.` };
   // Word of a cancel would otherwise come only with the next heartbeat.
@@ -82,4 +82,30 @@ export async function runOnce(step: StepContext, tool: string, key: string, run:
   } finally {
     await link.flush();
   }
+}
+
+/** Runs a call if it may be run, and first asks a person where it must. `history` is for that person. */
+export type Gate = (run: () => Promise<Produced>, history?: string) => Promise<Produced>;
+
+interface OutsideCall {
+  name: string;
+  args: JsonObject;
+  changes: boolean;
+  run: (context: CallContext) => Promise<Produced>;
+  gate: Gate;
+}
+
+/** Runs a call of an MCP tool or of the user's own. */
+export async function runOutside({ name, args, changes, run, gate }: OutsideCall, call: CallContext) {
+  const { step } = call;
+  const key = idempotencyKeyOf(name, args, call);
+  const attempt = () => run({ ...call, idempotencyKey: key });
+  if (changes) return earlierOutcome(step, name, key) ?? gate(() => runOnce(step, name, key, attempt));
+  return gate(() =>
+    attempt().catch((error: unknown) => {
+      if (isFault(error) || step.signal.aborted) throw error;
+      const text = `${name} failed: ${messageOf(error)}`;
+      return { error: text, gaps: [{ key: name, text }] };
+    }),
+  );
 }

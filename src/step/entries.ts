@@ -45,6 +45,8 @@ export interface Result {
   text?: string;
   /** Written by the runtime, and shown after the preview. */
   note?: string;
+  /** For the node's receipt. */
+  notes?: string[] | undefined;
   image?: Anthropic.Base64ImageSource;
   gaps?: Gap[];
   /** The keys of the gaps that it mends. */

@@ -3,13 +3,12 @@ import type Anthropic from '@anthropic-ai/sdk';
 import { hashOf } from '../hash.ts';
 import type { Agent, Library } from '../library/definition.ts';
 import { domainOf } from '../library/domains.ts';
-import { isAmong, without, WRITING_TOOLS } from '../library/grants.ts';
 import { ownSkill, preloadedSkills, skillsFor, startableBy } from '../library/reach.ts';
 import type { Deployed } from '../run/deployed.ts';
 import { declareTools } from '../tools/index.ts';
 import type { ServedTool } from '../tools/mcp/listing.ts';
-import { outputSchema } from '../values/output-schema.ts';
-import { type Bounds, boundsOf } from './bounds.ts';
+import { describeOutput, outputSchema } from '../values/output-schema.ts';
+import { type Bounds, boundsOf, equipped } from './bounds.ts';
 import { converses } from './handoff.ts';
 import { systemPrompt } from './prompts.ts';
 
@@ -33,6 +32,7 @@ export interface Frame {
 export interface Place {
   isRoot: boolean;
   atDeepest: boolean;
+  timezone: string;
   /** Its parent's. */
   bounds?: Bounds | undefined;
 }
@@ -45,25 +45,13 @@ export interface Framed {
 
 const RESULT_TOOLS = ['Read', 'Select', 'Return'];
 
-const today = () => new Date().toISOString().slice(0, 10);
+const calendars = new Map<string, Intl.DateTimeFormat>();
 
-/** The agent with what its servers listed in place of what it asked of them, and within its bounds. */
-function equipped({ userTools }: Deployed, agent: Agent, served: ServedTool[], bounds?: Bounds): Agent {
-  const { asked = [], others = [] } = Object.groupBy(agent.tools, (tool) =>
-    tool.startsWith('mcp__') ? 'asked' : 'others',
-  );
-  const lacking = asked.filter((pattern) => !served.some(({ name }) => isAmong(name, [pattern])));
-  const changing = [...userTools.values(), ...served].filter(({ readOnly }) => !readOnly).map(({ name }) => name);
-  return {
-    ...agent,
-    tools: without(
-      [...others, ...served.map(({ name }) => name)],
-      bounds?.readOnly ? [...WRITING_TOOLS, ...changing] : [],
-    ),
-    approve: bounds?.approve ?? [],
-    missingTools: [...agent.missingTools, ...lacking],
-    mcpServers: [],
-  };
+/** Such as `2026-03-01 (Asia/Tokyo)`. */
+function todayIn(timeZone: string): string {
+  if (timeZone === 'UTC') return `${new Date().toISOString().slice(0, 10)} (UTC)`;
+  if (!calendars.has(timeZone)) calendars.set(timeZone, new Intl.DateTimeFormat('sv', { timeZone }));
+  return `${calendars.get(timeZone)!.format(Date.now())} (${timeZone})`;
 }
 
 function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]): Frame {
@@ -89,16 +77,18 @@ function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]
     ...(agent.missingTools.length ? [`missing tools: ${agent.missingTools.join(', ')}`] : []),
   ];
   if (agent.steps) return { agent, bounds, callable, served, system: '', tools: [], notes, bytes: 0 };
+  const schema = agent.output && outputSchema(agent.output);
   const sent = {
     system: systemPrompt(library, agent, {
       storesResults: own.length > 0,
       atDepthLimit: delegates && atDeepest,
       talks,
       isHeldToPlan: isHeldToPlan && given.tools.length > 0,
-      today: today(),
+      today: todayIn(place.timezone),
+      outputInWords: agent.output && !schema ? describeOutput(agent.output) : undefined,
     }),
     tools: declareTools(world, agent, callable, served),
-    ...(agent.output && { format: { type: 'json_schema' as const, schema: outputSchema(agent.output) } }),
+    ...(schema && { format: { type: 'json_schema' as const, schema } }),
   };
   return { agent, bounds, callable, served, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
 }
@@ -115,7 +105,7 @@ export function frameFor(world: Deployed, agent: Agent, place: Place, served: Se
   if (served.length) return sealed(build(world, agent, place, served));
   const built = builtFor.get(world.library) ?? new Map<string, Framed>();
   builtFor.set(world.library, built);
-  const key = `${today()} ${place.isRoot} ${place.atDeepest} ${JSON.stringify(place.bounds)} ${agent.name}`;
+  const key = `${todayIn(place.timezone)} ${place.isRoot} ${place.atDeepest} ${JSON.stringify(place.bounds)} ${agent.name}`;
   if (!built.has(key)) built.set(key, sealed(build(world, agent, place, served)));
   return built.get(key)!;
 }

@@ -4,7 +4,7 @@ import type { Env } from '../env.ts';
 import { Fault, isFault, messageOf } from '../errors.ts';
 import type { Task } from '../library/definition.ts';
 import { definitionOf } from '../library/reach.ts';
-import { type Deployed, deployedFor } from '../run/deployed.ts';
+import { type Deployed, definitionsFor } from '../run/deployed.ts';
 import { unpack } from '../run/packing.ts';
 import { readJournal } from '../run/read.ts';
 import { servedTools } from '../tools/mcp/listing.ts';
@@ -30,7 +30,12 @@ const LONGEST_STEP_MS = 14 * 60_000;
 async function newFrame(env: Env, world: Deployed, job: Job, link: Link, bounds?: Bounds): Promise<Frame> {
   const agent = definitionOf(world.library, job.agent);
   if (!agent) throw new Fault(`The agent ${job.agent} is no longer defined. Restore its file, then resume the run.`);
-  const place = { isRoot: job.node === ROOT, atDeepest: job.depth >= job.deepest, bounds };
+  const place = {
+    isRoot: job.node === ROOT,
+    atDeepest: job.depth >= job.deepest,
+    bounds,
+    timezone: job.options.timezone,
+  };
   const served = job.options.rehearsal ? [] : await servedTools(env, agent);
   const { frame, hash, data } = frameFor(world, agent, place, served);
   link.add({ kind: 'frame', hash, data });
@@ -88,7 +93,7 @@ export class Step extends WorkerEntrypoint<Env> {
 
   async #open(job: Job, host: Host, link: Link, signal: AbortSignal): Promise<StepContext> {
     const { env, ctx } = this;
-    const world = deployedFor(env, job.root, job.options.fold);
+    const world = await definitionsFor(env, { root: job.root, ...job.options });
     const stored = job.hasJournal ? await readJournal<Frame>(env, job.run, job.node) : undefined;
     const journal = new Journal(stored?.entries ?? new Map(), link);
     // A node that has done nothing yet takes today's definition, so that mending a file and resuming works.

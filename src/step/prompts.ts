@@ -18,12 +18,13 @@ interface Situation {
   talks: boolean;
   isHeldToPlan: boolean;
   today: string;
+  outputInWords: string | undefined;
 }
 
 export function systemPrompt(
   library: Library,
   agent: Agent,
-  { storesResults, atDepthLimit, talks, isHeldToPlan, today }: Situation,
+  { storesResults, atDepthLimit, talks, isHeldToPlan, today, outputInWords }: Situation,
 ): string {
   const domains = domainsOf(agent);
   // Runs share a system prompt, so it cannot hold a run's id.
@@ -34,13 +35,14 @@ export function systemPrompt(
     ...preloadedSkills(library, agent).map((skill) => `# Skill: ${skill.name}\n\n${skillText(skill, '', occasion)}`),
     storesResults && STORED_RESULTS,
     talks && TALKING,
+    outputInWords,
     atDepthLimit && 'You are at the depth limit and cannot start agents. Do the work yourself.',
     isHeldToPlan && 'You were started in plan mode, and can change nothing. Say what you would change.',
     domains.length > 0 && `WebFetch reaches only ${domains.join(', ')}.`,
     agent.missingTools.length > 0 &&
       `These tools are missing here: ${agent.missingTools.join(', ')}. Say so if you need one.`,
     // With no time of day, siblings and later runs still share the prompt and its cache.
-    storesResults && `Today is ${today} (UTC).`,
+    storesResults && `Today is ${today}.`,
   ]
     .filter(Boolean)
     .join('\n\n');

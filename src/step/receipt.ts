@@ -23,6 +23,7 @@ export function receiptOf(journal: Journal, frame: Frame, model: string | null, 
       ...frame.notes,
       ...(turns.at(-1)?.cached ? ['answered from the cache'] : []),
       ...Array.from(fallbacks, (used) => `${model} was overloaded, so ${used} answered`),
+      ...new Set(results.flatMap(({ notes = [] }) => notes)).values().take(LISTED),
       ...(found.notes ?? []),
     ],
   };

@@ -20,10 +20,11 @@ export function mustHaveEnded({ run }: Tree): void {
 }
 
 /** Reopens the root alone. Each node reopens the unfinished children that it asks for again. */
-export function resume(tree: Tree, limits: Partial<Limits>, now: number): void {
+export function resume(tree: Tree, limits: Partial<Limits>, definitions: string, now: number): void {
   mustHaveEnded(tree);
   if (tree.run.ending?.status === 'done') throw new Fault('The run is done; there is nothing to resume.', 'conflict');
   Object.assign(tree.run.limits, limits);
+  tree.run.options.definitions = definitions;
   reopen(tree, startRound(tree, now), true);
 }
 

@@ -13,6 +13,11 @@ export interface RunOptions {
   trial: boolean;
   /** Agents to fold into their callers, besides those whose files say so. */
   fold: string[];
+  timezone: string;
+  /** Nobody will answer a question, so none is waited for. */
+  unattended: boolean;
+  /** The digest of the agent files, as of the start or the latest resume. A run without one takes today's. */
+  definitions?: string | undefined;
 }
 
 /** Whether a run takes part in `cache`, and marks items as seen. */

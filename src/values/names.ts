@@ -5,8 +5,11 @@ import { isObject, type Json } from '../json.ts';
 /** A scope loads only the results that are used. Under this key it can name all that exist. */
 export const ALL_NAMES = Symbol('all names');
 
+/** Under this key a scope has its run's time zone. */
+export const TIME_ZONE = Symbol('time zone');
+
 /** Stored results by name. */
-export type Scope = Record<string, Json> & { [ALL_NAMES]?: () => string[] };
+export type Scope = Record<string, Json> & { [ALL_NAMES]?: () => string[]; [TIME_ZONE]?: string };
 
 /** Names that edaha gives, then words that Liquid would not read as names. */
 const RESERVED = new Set('input item true false nil null empty blank and or not contains forloop __proto__'.split(' '));
