@@ -1,4 +1,5 @@
 import { Fault, messageOf } from './errors.ts';
+import { readNumber } from './numbers.ts';
 
 export type Json = string | number | boolean | null | Json[] | JsonObject;
 export type JsonObject = { [key: string]: Json };
@@ -49,15 +50,20 @@ function nestsTooDeep(text: string): boolean {
   return depth > MAX_JSON_DEPTH;
 }
 
-/** A whole number that a double would round, such as a long id, keeps its digits as text. */
-const keepDigits = (_key: string, value: unknown, { source = '' }: { source?: string } = {}) =>
-  typeof value === 'number' && !Number.isSafeInteger(value) && /^-?\d+$/.test(source) ? source : value;
+/** Most texts hold no long number, and are read faster without a reviver. */
+const MAYBE_LONG_NUMBER = /(?:^|[:,[])\s*-?(?:[\d.]{16}|[\d.]+e[+-]?\d{3})/i;
 
-/** Throws a Fault: `invalid` for text that is not JSON, `too_large` for nesting that would overflow a later walk. */
+const keepDigits = (_key: string, value: unknown, { source = '' }: { source?: string } = {}) =>
+  typeof value === 'number' ? readNumber(source) : value;
+
+/**
+ * Reads all JSON that comes from outside. A number that a double would change, such as a long id, stays as its text.
+ * Throws a Fault: `invalid` for text that is not JSON, `too_large` for nesting that would overflow a later walk.
+ */
 export function parseJson(text: string): Json {
   if (nestsTooDeep(text)) throw new Fault(`the JSON is nested more than ${MAX_JSON_DEPTH} levels deep`, 'too_large');
   try {
-    return JSON.parse(text, /[:,[]\s*-?\d{16}/.test(text) ? keepDigits : undefined);
+    return JSON.parse(text, MAYBE_LONG_NUMBER.test(text) ? keepDigits : undefined);
   } catch (error) {
     throw new Fault(`the text is not valid JSON (${messageOf(error)})`);
   }

@@ -1,13 +1,15 @@
 // Checks the schemas that a file gives its fields.
 import { messageOf } from '../errors.ts';
-import { isObject, type Json, type JsonObject } from '../json.ts';
-import { problemsOf } from './fields.ts';
+import { isObject, type Json } from '../json.ts';
+import { isLongNumber } from '../numbers.ts';
 import { kindOf } from './names.ts';
+import { matcherOf } from './pattern.ts';
+import { innerSchemas, patternsIn } from './subschemas.ts';
+import { problemsOf } from './validate.ts';
 
 const TYPES = ['string', 'number', 'integer', 'boolean', 'array', 'object', 'null'];
 const words = (text: string) => text.split(' ');
 const isText = (value: Json) => typeof value === 'string';
-const isPattern = (value: Json) => typeof value === 'string' && Boolean(new RegExp(value, 'u'));
 
 /** Keywords, what they take, and a test of that. */
 const KEYWORDS: [string[], string, (value: Json) => boolean][] = [
@@ -30,18 +32,10 @@ const KEYWORDS: [string[], string, (value: Json) => boolean][] = [
   [
     words('minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minLength maxLength minItems maxItems'),
     'a number',
-    (value) => typeof value === 'number',
+    (value) => typeof value === 'number' || isLongNumber(value),
   ],
-  [['pattern'], 'a regular expression', isPattern],
+  [['pattern'], 'a regular expression', isText],
 ];
-
-function innerSchemas(schema: JsonObject): [string, Json][] {
-  return Object.entries(schema).flatMap(([keyword, value]): [string, Json][] => {
-    if (words('items additionalProperties not').includes(keyword)) return [[keyword, value]];
-    if (!words('properties patternProperties $defs anyOf oneOf allOf prefixItems').includes(keyword)) return [];
-    return Object.entries(value ?? {}).map(([name, inner]) => [`${keyword}.${name}`, inner as Json]);
-  });
-}
 
 function shapeProblem(schema: Json): string | undefined {
   if (!isObject(schema)) return `a schema is a map such as {type: string}, not ${kindOf(schema)}`;
@@ -61,6 +55,7 @@ export function schemaProblem(schema: Json): string | undefined {
   try {
     const problem = shapeProblem(schema);
     if (problem || !isObject(schema)) return problem;
+    patternsIn(schema).forEach(matcherOf);
     // Validating also follows references. `default: null` is how a field is made optional, whatever its type.
     const problems = problemsOf('default', schema, schema.default ?? null);
     return (schema.default ?? null) === null ? undefined : problems[0];

@@ -1,30 +1,10 @@
-import { Validator, type OutputUnit } from '@cfworker/json-schema';
 import { Fault } from '../errors.ts';
 import { isObject, textOf, type Json, type JsonObject } from '../json.ts';
 import type { Fields } from '../library/definition.ts';
 import { kindOf, listed } from './names.ts';
+import { problemsOf } from './validate.ts';
 
 const MAX_PROBLEMS = 10;
-
-const validators = new WeakMap<JsonObject, Validator>();
-
-export function problemsOf(name: string, schema: JsonObject, value: Json): string[] {
-  // A copy, as the validator writes on the schema that it is given.
-  const validator = validators.get(schema) ?? new Validator(structuredClone(schema), '2020-12', true);
-  validators.set(schema, validator);
-  const { errors } = validator.validate(value);
-  // Errors come from the outside in, and only the innermost name a cause.
-  const isCause = (error: OutputUnit, place: number) =>
-    error.keyword !== 'false' &&
-    (errors[place + 1]?.keyword === 'false' ||
-      !errors[place + 1]?.keywordLocation.startsWith(`${error.keywordLocation}/`));
-  return errors
-    .filter(isCause)
-    .map(
-      ({ instanceLocation, error }) => `${name}${decodeURI(instanceLocation.slice(1)).replaceAll('/', '.')}: ${error}`,
-    )
-    .concat(errors.length === 1 && errors[0]?.keyword === 'false' ? [`${name}: No value is allowed.`] : []);
-}
 
 const isRequired = (schema: JsonObject) => !Object.hasOwn(schema, 'default');
 const requiredOf = (fields: Fields) =>

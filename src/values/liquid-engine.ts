@@ -1,5 +1,6 @@
-import { CaptureTag, Context, defaultOperators, Liquid, toValueSync } from 'liquidjs';
+import { CaptureTag, Context, Liquid, toValueSync } from 'liquidjs';
 import { Fault } from '../errors.ts';
+import { exactOperators, handlerOf, keepNumbersExact } from './liquid-numbers.ts';
 import type { Scope } from './names.ts';
 import { Collector, Pieces, plainText, Printed, printed } from './pieces.ts';
 
@@ -33,8 +34,8 @@ const counted =
 
 function adaptFilters(liquid: Liquid): void {
   delete liquid.filters.raw;
-  for (const [name, filter] of Object.entries(liquid.filters)) {
-    const handler = typeof filter === 'function' ? filter : filter.handler;
+  for (const name of Object.keys(liquid.filters)) {
+    const handler = handlerOf(liquid, name);
     liquid.registerFilter(name, function (value: unknown, ...args: unknown[]) {
       const context = atTextRate(this.context);
       // A list pushed onto itself doubles at no cost, until something prints it.
@@ -68,10 +69,11 @@ function createEngine(): Liquid {
     locale: 'en-US',
     timezoneOffset: 0,
     outputEscape: (value: unknown) => new Printed(value) as unknown as string,
-    operators: Object.fromEntries(Object.entries(defaultOperators).map(([name, test]) => [name, counted(test)])),
+    operators: Object.fromEntries(Object.entries(exactOperators).map(([name, test]) => [name, counted(test)])),
   });
   for (const tag of ['include', 'render', 'layout', 'block', 'tablerow']) delete liquid.tags[tag];
   liquid.registerTag('capture', Capture);
+  keepNumbersExact(liquid);
   adaptFilters(liquid);
   return liquid;
 }

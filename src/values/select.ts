@@ -1,5 +1,6 @@
 import { Fault } from '../errors.ts';
 import { textOf, type Json, type JsonObject } from '../json.ts';
+import { compare, compareNumbers, isNumeric } from '../numbers.ts';
 import { secondsOf } from './duration.ts';
 import { canonicalLink } from './links.ts';
 import { fieldOf, kindOf, requireField } from './names.ts';
@@ -99,14 +100,14 @@ function distinct(items: Json[], field: string): Json[] {
 }
 
 function sorted(items: Json[], field: string, direction: number): Json[] {
-  const rows = items.map((item) => {
-    const text = textOf(fieldOf(item, field) ?? '').trim();
-    return { item, text: text.toLowerCase(), number: Number(text) };
-  });
+  const rows = items.map((item) => ({
+    item,
+    text: textOf(fieldOf(item, field) ?? '')
+      .trim()
+      .toLowerCase(),
+  }));
   const present = rows.filter((row) => row.text);
-  const numeric = present.every((row) => !Number.isNaN(row.number));
-  present.sort(
-    (a, b) => direction * (numeric ? a.number - b.number : Number(a.text > b.text) - Number(a.text < b.text)),
-  );
+  const order = present.every((row) => isNumeric(row.text)) ? compareNumbers : compare;
+  present.sort((a, b) => direction * order(a.text, b.text));
   return [...present, ...rows.filter((row) => !row.text)].map((row) => row.item);
 }

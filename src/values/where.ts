@@ -1,18 +1,15 @@
 import { Fault } from '../errors.ts';
 import { isObject, textOf, type Json, type JsonObject } from '../json.ts';
+import { compare, compareNumbers, isNumeric } from '../numbers.ts';
 import { fieldOf, listed } from './names.ts';
 
 /** Folds case and width, so that ＡＢＣ is abc. */
 export const folded = (text: string) => text.normalize('NFKC').toLowerCase();
 
-const numberOf = (value: Json) =>
-  typeof value === 'number' || (typeof value === 'string' && value.trim()) ? Number(value) : NaN;
-
 /** Negative, zero or positive; NaN when the two have no order. */
 function order(value: Json, bound: Json): number {
-  const difference = numberOf(value) - numberOf(bound);
-  if (!Number.isNaN(difference) || typeof value !== 'string' || typeof bound !== 'string') return difference;
-  return Number(value > bound) - Number(value < bound);
+  if (isNumeric(value) && isNumeric(bound)) return compareNumbers(value, bound);
+  return typeof value === 'string' && typeof bound === 'string' ? compare(value, bound) : NaN;
 }
 
 /** Compares as text, since a template or a model may write 3 as "3". A list on either side means any of its members. */
