@@ -20,6 +20,8 @@ interface Round {
   reason: string | null;
 }
 
+type FileChange = { path: string; removed: boolean; uploaded: string | null };
+
 const PAGE_SIZE = 100;
 
 const pathOf = (id: string, ...rest: string[]) => `/runs/${[id, ...rest].map(encodeURIComponent).join('/')}`;
@@ -50,8 +52,10 @@ export function createClient(target: Target) {
     files: async (id: string) => (await json<{ files: { path: string; size: number }[] }>(pathOf(id, 'files'))).files,
     file: (id: string, path: string) =>
       request(target, pathOf(id, 'files', ...path.split('/')), {}, (reply) => reply.bytes()),
+    changes: async (id: string) => (await json<{ changes: FileChange[] }>(pathOf(id, 'changes'))).changes,
     cancel: (id: string) => post(pathOf(id, 'cancel'), {}, true),
-    resume: (id: string, limits?: Partial<Limits>) => post(pathOf(id, 'resume'), { limits }),
+    resume: (id: string, limits?: Partial<Limits>, unattended?: boolean) =>
+      post(pathOf(id, 'resume'), { limits, unattended }),
     answer: (id: string, question: string, answer: string) => post(pathOf(id, 'answers'), { question, answer }),
     message: (id: string, message: string) => post(pathOf(id, 'messages'), { text: message }),
     async delete(id: string) {
