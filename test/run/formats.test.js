@@ -93,6 +93,8 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     expect(idsIn(await listed('agent=lead'))).toEqual(idsIn([runs.conversation, runs.failedChild]));
     expect(idsIn(await listed('active=true&agent=asker'))).toEqual([runs.question.id]);
     expect(await listed('active=true&agent=lead')).toEqual([]);
+    expect(idsIn(await listed('status=cancelled'))).toEqual([runs.cancelledFollowUp.id]);
+    expect(idsIn(await listed('status=partial&q=around'))).toEqual([runs.failedChild.id]);
   });
 
   test.for(Object.keys(resting))('the run "%s" shows what it showed then', async (name) => {
@@ -227,12 +229,12 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
 
   test('a chat event is not taken again, and a reply in its thread continues its run', async () => {
     const { say, slack } = world;
-    await say('app_mention', '<@UBOT> talker Rivers', { ts: '1.1' });
+    await say('message', 'Springs', { ts: '1.2', under: { thread: '1.1' } });
     await say('message', 'Deltas', { under: { thread: '1.1' } });
     await slack.told('On Deltas');
     expect(slack.messages.filter(({ chat }) => chat === 'C1')).toMatchObject([{ text: 'On Deltas', thread: '1.1' }]);
-    expect(askedOf('talker').filter(({ prompt }) => prompt === 'Rivers')).toMatchObject([{ turn: 2 }]);
-    const sent = [1, 2].map((round) => ({ round, status: 'sent' }));
+    expect(askedOf('talker').filter(({ prompt }) => prompt === 'Rivers')).toMatchObject([{ turn: 3 }]);
+    const sent = [1, 2, 3].map((round) => ({ round, status: 'sent' }));
     await eventually(async () => expect((await get(runs.chat)).deliveries).toMatchObject(sent));
   });
 
@@ -252,7 +254,6 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
 
   test('a schedule knows its last run, and the next one has only unseen items', async () => {
     edaha.web({ [FEED]: rss(itemsNamed('One', 'Two', 'Three')) });
-    await tick(edaha, '2024-03-01T22:00Z');
     expect(await scheduleOf(edaha, 'digest')).toMatchObject([{ lastRun: runs.scheduled.id }]);
     expect(await edaha.get('/agents/digest/report')).toBe('New: One, Two\n');
 

@@ -85,7 +85,9 @@ async function writeConversations() {
 async function writeChat({ slack, say }) {
   await say('app_mention', '<@UBOT> talker Rivers', { ts: '1.1' });
   await slack.told('On Rivers');
-  await keep('chat', await latestOf('talker'), 'done', ({ deliveries }) => deliveries[0]?.status === 'sent');
+  const id = await keep('chat', await latestOf('talker'), 'done');
+  await say('message', 'Springs', { ts: '1.2', under: { thread: '1.1' } });
+  await keep('chat', id, 'done', ({ deliveries }) => deliveries[1]?.status === 'sent');
   slack.plan([429, { ok: false, error: 'ratelimited' }, { 'retry-after': '120' }]);
   const request = { prompt: 'Lakes', deliver: [{ slack: 'C7' }] };
   await keepNew('pendingLetter', 'done', 'talker', request, ({ deliveries }) => deliveries[0]?.error);
