@@ -8,6 +8,7 @@ import { count } from '../format.ts';
 import { type Visit, visitHost } from '../local/guest.ts';
 import { folderFile, type HostMessage, type Role } from '../local/protocol.ts';
 import type { Values } from './command.ts';
+import { refuseLeaks } from './leaks.ts';
 import type { PLACE } from './options.ts';
 import { tell } from './output.ts';
 import { agentsFolder, readSettings } from './settings.ts';
@@ -45,14 +46,24 @@ export function deploymentOf(place: Place): Target {
   return { url: url.origin + url.pathname, token, patience: 5000 };
 }
 
-export function visit(place: Place, role: Role, port?: number, hear?: (message: HostMessage) => void): Promise<Visit> {
+export async function visit(
+  place: Place,
+  role: Role,
+  port?: number,
+  hear?: (message: HostMessage) => void,
+): Promise<Visit> {
   const state = stateOf(place);
   const rehearse = place.rehearse ?? false;
   // A rehearsal gets no secrets, so it can neither pay nor post.
-  const vars = Object.entries(readSettings()).filter(([name]) => !rehearse || name.startsWith('EDAHA_'));
+  const vars = Object.fromEntries(
+    Object.entries(readSettings()).filter(([name]) => !rehearse || name.startsWith('EDAHA_')),
+  );
+  const agents = folderOf(place);
+  // Even a command that only looks may start the server, and with it unfinished runs.
+  if (!rehearse) await refuseLeaks(vars, agents);
   return visitHost(state, {
     role,
-    setup: { agents: folderOf(place), vars: Object.fromEntries(vars), rehearse, port },
+    setup: { agents, vars, rehearse, port },
     hear: (message) => (message.type === 'notice' ? tell(message.text) : hear?.(message)),
   });
 }

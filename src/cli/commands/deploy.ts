@@ -1,5 +1,6 @@
 import { join } from 'node:path';
 import { Fault } from '../../errors.ts';
+import { textOf } from '../../json.ts';
 import { readConfig } from '../../project/config.ts';
 import { chooseSecrets, emptiedLists } from '../../project/secrets.ts';
 import { stage, STAGE } from '../../project/stage.ts';
@@ -7,6 +8,7 @@ import { firstToken } from '../../project/token.ts';
 import { deployedSecrets, dryRun, upload } from '../../project/wrangler.ts';
 import { defineCommand } from '../command.ts';
 import { describeLibrary, errorsAmong, libraryIn } from '../definitions.ts';
+import { refuseLeaks, refuseWranglerLeaks } from '../leaks.ts';
 import { LOCAL } from '../options.ts';
 import { print, tell } from '../output.ts';
 import { agentsFolder, readSecretsFile, readSettings, SECRETS_FILE } from '../settings.ts';
@@ -24,6 +26,8 @@ async function deploy(name: string, config: string, chosen: Record<string, strin
   const secrets = { ...emptiedLists(readSecretsFile(), present ?? []), ...chosen };
   if (!secrets.ANTHROPIC_API_KEY && !present?.includes('ANTHROPIC_API_KEY'))
     throw new Fault(`ANTHROPIC_API_KEY is not set. Set it, in the environment or in ${SECRETS_FILE}.`);
+
+  if (!present) await refuseLeaks({ EDAHA_URL: secrets.EDAHA_URL, EDAHA_TOKEN: token });
 
   tell(`${present ? 'Updating' : 'Creating'} ${name}…`);
   const targets = await upload(config, present ? secrets : { ...secrets, EDAHA_TOKEN: firstToken(token) });
@@ -55,6 +59,9 @@ address. The secrets are ANTHROPIC_API_KEY and those in ${SECRETS_FILE}. It need
 
     const settings = readSettings();
     const { secrets, withheld } = chooseSecrets(settings, Object.keys(readSecretsFile()), config);
+    const vars = Object.fromEntries(Object.entries(config.vars ?? {}).map(([name, value]) => [name, textOf(value)]));
+    const fileOf = (name: string) => (Object.hasOwn(vars, name) ? "the deployment's [vars]" : SECRETS_FILE);
+    await refuseLeaks({ ...secrets, ...vars }, folder, fileOf);
     const staged = await stage(config, folder);
     tell(`Secrets to set: ${listed(Object.keys(secrets))}.`);
     for (const [name, reason] of withheld) tell(`${name} is not sent: ${reason}.`);
@@ -62,6 +69,7 @@ address. The secrets are ANTHROPIC_API_KEY and those in ${SECRETS_FILE}. It need
       await dryRun(staged, UPLOAD_FILE);
       return tell(`Nothing was sent. ${config.name} is ready in ${STAGE}.`);
     }
+    refuseWranglerLeaks();
     const address = addressAmong(await deploy(config.name, staged, secrets, settings.EDAHA_TOKEN));
     if (address) print(address);
   },

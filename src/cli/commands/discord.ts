@@ -1,6 +1,7 @@
 import { DISCORD_API, DISCORD_CLIENT, DISCORD_COMMAND, DISCORD_PERMISSIONS } from '../../chat/discord-command.ts';
 import { Fault } from '../../errors.ts';
 import { defineCommand } from '../command.ts';
+import { refuseLeaks } from '../leaks.ts';
 import { print } from '../output.ts';
 import { readSettings } from '../settings.ts';
 
@@ -12,6 +13,7 @@ It may be repeated, and leaves the application's other commands alone.`,
   async run({ guild }) {
     const { DISCORD_BOT_TOKEN: token, DISCORD_API_URL: api = DISCORD_API } = readSettings();
     if (!token) throw new Fault('DISCORD_BOT_TOKEN is not set. Put it in .dev.vars.');
+    await refuseLeaks({ DISCORD_BOT_TOKEN: token, DISCORD_API_URL: api });
     if (guild && !/^\d+$/.test(guild)) throw new Fault(`--guild takes a server's id, not "${guild}".`);
 
     async function call(path: string, body?: object) {
