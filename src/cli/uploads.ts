@@ -1,9 +1,12 @@
 import { isUtf8 } from 'node:buffer';
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, join, posix } from 'node:path';
-import type { RunRequest } from '../client/index.ts';
+import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { basename, join, posix, sep } from 'node:path';
 import { Fault } from '../errors.ts';
+import { someOf } from '../format.ts';
 import { LARGEST_BODY_MB } from '../run/request.ts';
+import type { Uploads } from '../workspace/uploads.ts';
+import { filesIn, holdsSecrets } from './folder-files.ts';
+import { tell } from './output.ts';
 
 const MOST_FILES = 1000;
 
@@ -13,27 +16,32 @@ const tooMuch = () =>
     'too_large',
   );
 
-/** Hidden entries and links stay behind, as they are where secrets lie and how a folder reaches outside itself. */
-function* filesIn(folder: string, name: string): Generator<[path: string, name: string]> {
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
-    const found: [string, string] = [join(folder, entry.name), posix.join(name, entry.name)];
-    if (entry.isDirectory()) yield* filesIn(...found);
-    else if (entry.isFile()) yield found;
+function* sourcesOf(given: string, state?: string): Generator<[path: string, name: string]> {
+  const stats = statSync(given, { throwIfNoEntry: false });
+  if (!stats) throw new Fault(`--file: there is no "${given}".`);
+  const root = basename(given).replace(/^\.\.$/, '.');
+  if (!stats.isDirectory()) return yield [given, root];
+
+  const folder = realpathSync(given);
+  const inState = state && existsSync(state) && realpathSync(state) + sep;
+  const secrets: string[] = [];
+  for (const name of filesIn(folder)) {
+    const path = join(folder, name);
+    if (holdsSecrets(name)) secrets.push(join(given, name));
+    else if (!inState || !path.startsWith(inState)) yield [path, posix.join(root, name)];
   }
+  if (secrets.length > 0)
+    tell(`Left out, as they may hold secrets: ${someOf(secrets)}. A --file of its own sends one.`);
 }
 
 /** A run's first workspace. Each file or folder goes in under its own name; `.` gives what is in it. */
-export function readUploads(paths: string[]): RunRequest['files'] {
-  const files = new Map<string, string | { base64: string }>();
+export function readUploads(paths: string[], state?: string): Uploads {
+  const files = new Map<string, Uploads[string]>();
   // The limit is on the request, so files count as they are sent.
   let room = LARGEST_BODY_MB * 2 ** 20;
   for (const given of paths) {
-    const stats = statSync(given, { throwIfNoEntry: false });
-    if (!stats) throw new Fault(`--file: there is no "${given}".`);
-    const root = basename(given).replace(/^\.\.$/, '.');
     const before = files.size;
-    for (const [path, name] of stats.isDirectory() ? filesIn(given, root) : [[given, root] as const]) {
+    for (const [path, name] of sourcesOf(given, state)) {
       if (files.has(name)) throw new Fault(`--file: two files would both be "${name}". Give a folder that holds both.`);
       if (files.size >= MOST_FILES || statSync(path).size > room) throw tooMuch();
       const contents = readFileSync(path);
@@ -42,7 +50,7 @@ export function readUploads(paths: string[]): RunRequest['files'] {
       if (room < 0) throw tooMuch();
       files.set(name, upload);
     }
-    if (files.size === before) throw new Fault(`--file: "${given}" holds no files, hidden ones aside.`);
+    if (files.size === before) throw new Fault(`--file: "${given}" holds no files, hidden and ignored ones aside.`);
   }
   return Object.fromEntries(files);
 }

@@ -53,7 +53,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     const { fold = [] } = values;
     for (const warning of roster.foldWarnings(agent, fold)) tell(`Warning: ${warning}`);
     const input = readInputs(values.input ?? [], fields);
-    const files = readUploads(values.file ?? []);
+    const files = readUploads(values.file ?? [], values.state);
     checkResultOptions(values);
 
     if (!place.url) place.agents = agentsFolder(place.agents);
