@@ -45,7 +45,10 @@ export function numberFlag(flag: string, text: string | undefined, { whole = tru
   const number = (whole ? /^\d+$/ : /^\d*\.?\d+$/).test(text) ? Number(text) : NaN;
   if (number >= least && number <= most) return number;
   const range = most < Infinity ? ` from ${least} to ${most}` : least > 0 ? ` of at least ${least}` : '';
-  throw new Fault(`--${flag} takes a ${whole ? 'whole ' : ''}number${range}, not "${text}".`);
+  const spelling = text.includes(',')
+    ? ` Write it with no comma${whole ? '' : ', and a point before any decimals'}.`
+    : '';
+  throw new Fault(`--${flag} takes a ${whole ? 'whole ' : ''}number${range}, not "${text}".${spelling}`);
 }
 
 export function limitsFrom(values: Values<typeof LIMITS>): Partial<Limits> {

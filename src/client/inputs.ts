@@ -1,6 +1,6 @@
 // What a person typed for an input, on the command line or in a form, as a value of its type.
 import { Fault, messageOf } from '../errors.ts';
-import { isObject, type Json, type JsonObject } from '../json.ts';
+import { isObject, type Json, type JsonObject, parseJson } from '../json.ts';
 
 const typeOf = (value: Json) => (Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value);
 
@@ -13,11 +13,11 @@ export function typesOf(schema: JsonObject): Json[] {
   return schema.default == null ? ['string'] : [typeOf(schema.default)];
 }
 
-function parseJson(name: string, text: string): Json {
+function readJson(name: string, text: string): Json {
   try {
-    return JSON.parse(text) as Json;
+    return parseJson(text.trim());
   } catch (error) {
-    throw new Fault(`${name} is not valid JSON: ${messageOf(error)}`);
+    throw new Fault(`${name} is ${messageOf(error).replace(/^the \w+ is /, '')}`);
   }
 }
 
@@ -26,15 +26,18 @@ export function readValue(name: string, text: string, schema: JsonObject): Json 
   const types = typesOf(schema);
   // NFKC, as an input method may give full-width digits.
   const word = text.normalize('NFKC').trim().toLowerCase();
-  if (types.includes('array') && word.startsWith('[')) return parseJson(name, text);
-  if (types.includes('object') && word.startsWith('{')) return parseJson(name, text);
+  if (types.includes('array') && word.startsWith('[')) return readJson(name, text);
+  if (types.includes('object') && word.startsWith('{')) return readJson(name, text);
   if (types.includes('null') && word === 'null') return null;
   if (types.includes('boolean') && /^(true|false|yes|no)$/.test(word)) return word === 'true' || word === 'yes';
-  if (types.includes('integer') && /^[-+]?\d+$/.test(word)) return Number(word);
-  if (types.includes('number') && /^[-+]?\d*\.?\d+(e[-+]?\d+)?$/.test(word)) return Number(word);
+  const isWhole = (types.includes('integer') || types.includes('number')) && /^[-+]?\d+$/.test(word);
+  // As in JSON, a whole number that a double would round keeps its digits as text.
+  if (isWhole) return Number.isSafeInteger(Number(word)) ? Number(word) : String(BigInt(word));
+  const isNumber = /^[-+]?\d*\.?\d+(e[-+]?\d+)?$/.test(word) && Number.isFinite(Number(word));
+  if (types.includes('number') && isNumber) return Number(word);
   if (types.includes('string')) return text;
   if (types.includes('array')) {
-    if (word.startsWith('{')) return [parseJson(name, text)];
+    if (word.startsWith('{')) return [readJson(name, text)];
     const first = Array.isArray(schema.default) ? schema.default[0] : undefined;
     const item = isObject(schema.items) ? schema.items : { default: first ?? null };
     const parts = text.split(text.trim().includes('\n') ? '\n' : ',').map((part) => part.trim());

@@ -21,8 +21,8 @@ export const limitedTo = (megabytes: number) =>
 /** Every body is JSON, however it is labelled (`curl -d` says it is a form), and no body is `{}`. */
 const asJson = createMiddleware(async (c, next) => {
   if (c.req.method === 'POST') {
-    const body = (await c.req.raw.text()).trim() || '{}';
-    parseJson(body);
+    // Written again, so that what reads it next finds each long whole number as text.
+    const body = JSON.stringify(parseJson((await c.req.raw.text()).trim() || '{}'));
     const headers = new Headers(c.req.raw.headers);
     headers.set('content-type', 'application/json');
     c.req.raw = new Request(c.req.url, { method: 'POST', headers, body });

@@ -26,11 +26,21 @@ describe('inputs', () => {
     [['words=', 'sizes=1,2'], { words: [], sizes: [1, 2] }],
     [['places={"a":1,"b":2}', 'places={"a":3}'], { places: [{ a: 1, b: 2 }, { a: 3 }] }],
     [['since=null'], { since: null }],
+    [
+      ['count=1234567890123456789', 'share=-9007199254740993'],
+      { count: '1234567890123456789', share: '-9007199254740993' },
+    ],
+    [
+      ['sizes=9007199254740993,2', 'places={"id":1234567890123456789}'],
+      { sizes: ['9007199254740993', 2], places: [{ id: '1234567890123456789' }] },
+    ],
   ])('%j', (pairs, input) => expect(readInputs(pairs, fields)).toEqual(input));
 
   test.each([
     [['count=1.5'], 'count takes a value of type integer, not "1.5"'],
     [['count='], 'count takes a value of type integer'],
+    [['share=0,50'], 'share takes a value of type number, not "0,50"'],
+    [['share=1e999'], 'share takes a value of type number'],
     [['words=[oops'], 'words is not valid JSON'],
     [['cuont=1'], 'Did you mean "count"?'],
     [['count'], 'takes NAME=VALUE'],
@@ -104,6 +114,7 @@ test.each([
   ['run wirter', 'Did you mean "writer"?'],
   ['run writer --budgte 1', "Unknown option '--budgte'"],
   ['run writer --budget lots', '--budget takes a number, not "lots"'],
+  ['run writer --budget 0,50', 'not "0,50". Write it with no comma, and a point'],
   ['run writer --file nowhere', 'there is no "nowhere"'],
   ['run writer --out agents/writer.md/report.md', '--out cannot write'],
   ['run writer --out a.md --detach', '--detach does not wait'],
