@@ -17,7 +17,9 @@ if (basename(join(root, '..')) === 'node_modules') process.exit(0);
 async function bundle(name, options) {
   const outdir = join(root, 'dist', name);
   const shared = { absWorkingDir: root, outdir, bundle: true, splitting: true, target: 'es2024' };
-  const { outputFiles } = await build({ ...shared, ...options, format: 'esm', write: false });
+  // For RE2, and for bundled CommonJS packages that ask for Node's own modules.
+  const banner = { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" };
+  const { outputFiles } = await build({ ...shared, ...options, banner, format: 'esm', write: false });
   replaceFolder(outdir, outputFiles);
 }
 
@@ -48,23 +50,40 @@ const toolsApart = {
     bundler.onResolve({ filter: /\/agents\/tools\.ts$/ }, () => ({ path: './tools.js', external: true })),
 };
 
+/**
+ * A bundled `require` would put RE2 in the code that every start parses.
+ * @type {import('esbuild').Plugin}
+ */
+const re2Apart = {
+  name: 'RE2 apart',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^re2js$/ }, ({ kind }) =>
+      kind === 'require-call' ? { path: './re2js.js', external: true } : undefined,
+    ),
+};
+
 // First, as the Worker imports it.
 const web = join(root, 'dist/web');
 replaceFolder(web, [{ path: join(web, 'page.js'), contents: Buffer.from(await pageModule(root)) }]);
 
 await Promise.all([
   bundle('cli', {
-    entryPoints: ['src/cli/main.ts', 'src/local/host.ts', 'src/local/tools.ts', 'src/tools/user-tool.ts'],
+    entryPoints: [
+      'src/cli/main.ts',
+      'src/local/host.ts',
+      'src/local/tools.ts',
+      'src/tools/user-tool.ts',
+      { in: 're2js', out: 're2js' },
+    ],
+    plugins: [re2Apart],
     entryNames: '[name]',
     platform: 'node',
     mainFields: ['module', 'main'],
     external: ['miniflare', 'wrangler', 'esbuild'],
-    // For bundled CommonJS packages that ask for Node's own modules.
-    banner: { js: "const require = process.getBuiltinModule('node:module').createRequire(import.meta.url);" },
   }),
   bundle('worker', {
-    entryPoints: { worker: 'src/worker.ts', edaha: 'src/index.ts', zod: 'zod' },
-    plugins: [toolsApart],
+    entryPoints: { worker: 'src/worker.ts', edaha: 'src/index.ts', zod: 'zod', re2js: 're2js' },
+    plugins: [toolsApart, re2Apart],
     // Every local start reads, hashes and parses it. Names stay, for stack traces.
     minifyWhitespace: true,
     minifySyntax: true,
