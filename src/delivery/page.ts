@@ -1,6 +1,7 @@
 // A report as a page, with no script and nothing loaded from elsewhere.
 import { createHash } from 'node:crypto';
 import { commonMark } from '../chat/commonmark.ts';
+import { startOf } from '../format.ts';
 
 const STYLE = `
 :root { color-scheme: light dark; --line: color-mix(in srgb, currentColor 18%, transparent); }
@@ -9,6 +10,9 @@ h1, h2, h3 { line-height: 1.25; margin: 1.6em 0 0.6em; }
 a { color: light-dark(#17694a, #7fd4ae); }
 table { display: block; overflow-x: auto; border-collapse: collapse; font-size: 0.95em; }
 th, td { padding: 0.5em 0.75em; border-bottom: 1px solid var(--line); text-align: start; vertical-align: top; }
+[data-align=center] { text-align: center; }
+[data-align=right] { text-align: right; }
+[data-align=left] { text-align: left; }
 pre { overflow-x: auto; padding: 0.75em 1em; border: 1px solid var(--line); border-radius: 6px; }
 code { font: 0.9em ui-monospace, monospace; }
 blockquote { margin-inline: 0; padding-inline-start: 1em; border-inline-start: 3px solid var(--line); }
@@ -29,14 +33,32 @@ const HEADERS = {
   'x-content-type-options': 'nosniff',
 };
 
+type Token = ReturnType<typeof commonMark.parse>[number];
+
+const LONGEST_TITLE = 120;
+
+/** The words of the first heading. */
+function titleOf(tokens: Token[]): string {
+  const heading = tokens.find((_, at) => tokens[at - 1]?.type === 'heading_open');
+  const words = heading?.children?.map(({ type, content }) => (type.endsWith('break') ? ' ' : content)).join('');
+  return startOf(words || 'Report', LONGEST_TITLE);
+}
+
+/** The policy allows no `style` attribute, which is how the parser aligns a table's cell. */
+function alignByRule(cell: Token): void {
+  const side = /text-align:(\w+)/.exec(String(cell.attrGet('style')))?.[1];
+  if (side) cell.attrs = [['data-align', side]];
+}
+
 export function pageOf(report: string, status = 200): Response {
-  const title = /^#+ (.{1,120})/m.exec(report)?.[1] ?? 'Report';
+  const tokens = commonMark.parse(report, {});
+  tokens.forEach(alignByRule);
   const html = `<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${commonMark.utils.escapeHtml(commonMark.utils.unescapeAll(title))}</title>
+<title>${commonMark.utils.escapeHtml(titleOf(tokens))}</title>
 <style>${STYLE}</style>
-<main>${commonMark.render(report)}</main>
+<main>${commonMark.renderer.render(tokens, commonMark.options, {})}</main>
 `;
   return new Response(html, { status, headers: HEADERS });
 }
