@@ -56,9 +56,24 @@ const percent = (character: string) => `%${character.charCodeAt(0).toString(16).
 
 export const percentEncoded = (text: string) => encodeURIComponent(text.toWellFormed());
 
+/**
+ * The start of an address that has no scheme and no host. Its first segment ends before any colon, and holds no
+ * escape or entity that could become one.
+ */
+export const RELATIVE = /(?:[^\s\p{Cc}:/?#&\\<>()]+(?:[/?#() \t]|$)|[?#]|\/(?![/\\&]))/u;
+const IS_RELATIVE = new RegExp(`^${RELATIVE.source}`, 'u');
+
 /** A URL as the destination of a link; undefined unless it is http(s). */
-export function destinationOf(url: string): string | undefined {
-  if (!/^https?:\/\/[^\s/]/i.test(url)) return undefined;
+export const destinationOf = (url: string): string | undefined =>
+  /^https?:\/\/[^\s/]/i.test(url) ? encodeDestination(url) : undefined;
+
+/** The same, for the places where a relative address makes a link too. */
+export function targetOf(url: string): string | undefined {
+  const encoded = encodeDestination(url);
+  return IS_RELATIVE.test(encoded) ? encoded : destinationOf(url);
+}
+
+function encodeDestination(url: string): string {
   return url
     .replace(/[\s\p{Cc}<>"`\\|[\]]/gu, percentEncoded)
     .replace(/\([^()]*\)|[()]/g, (found) => (found.length > 1 ? found : percent(found)))

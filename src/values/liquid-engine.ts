@@ -1,6 +1,8 @@
 import { CaptureTag, Context, Liquid, toValueSync } from 'liquidjs';
 import { Fault } from '../errors.ts';
-import { exactOperators, handlerOf, keepNumbersExact } from './liquid-numbers.ts';
+import { datesInRunZone } from './liquid-dates.ts';
+import { handlerOf } from './liquid-filters.ts';
+import { exactOperators, keepNumbersExact } from './liquid-numbers.ts';
 import type { Scope } from './names.ts';
 import { Collector, Pieces, plainText, Printed, printed } from './pieces.ts';
 
@@ -74,6 +76,7 @@ function createEngine(): Liquid {
   for (const tag of ['include', 'render', 'layout', 'block', 'tablerow']) delete liquid.tags[tag];
   liquid.registerTag('capture', Capture);
   keepNumbersExact(liquid);
+  datesInRunZone(liquid);
   adaptFilters(liquid);
   return liquid;
 }

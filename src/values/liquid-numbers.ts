@@ -1,8 +1,7 @@
 // Liquid would round a long number, or order it as text. Here it is a number with all its digits.
-import { defaultOperators, type FilterImplOptions, type Liquid, Tokenizer, toValue, toValueSync } from 'liquidjs';
+import { defaultOperators, type Liquid, Tokenizer, toValue, toValueSync } from 'liquidjs';
 import { compareNumbers, isLongNumber, isNumeric, readNumber } from '../numbers.ts';
-
-type Handler = Extract<FilterImplOptions, (...args: never[]) => unknown>;
+import { handlerOf } from './liquid-filters.ts';
 
 /** Bounds the time that one operation takes. */
 const WHOLE = /^-?\d{1,100}$/;
@@ -43,11 +42,6 @@ const wholeNumbers = (values: unknown[]): bigint[] | undefined =>
   values.every((value) => isNumeric(value) && WHOLE.test(`${value}`))
     ? values.map((value) => BigInt(`${value as number}`))
     : undefined;
-
-export function handlerOf(liquid: Liquid, name: string): Handler {
-  const filter = liquid.filters[name]!;
-  return typeof filter === 'function' ? filter : filter.handler;
-}
 
 function keepFiltersExact(liquid: Liquid): void {
   for (const [name, operation] of Object.entries(ARITHMETIC)) {

@@ -8,6 +8,7 @@ import {
   linesOf,
   oneLine,
   percentEncoded,
+  targetOf,
 } from './escape.ts';
 import { apartFromMark } from './links.ts';
 import { cleanMarkdown } from './markdown.ts';
@@ -95,7 +96,7 @@ function fillLine(line: string, margin: string, next: Next): string {
   if (name && target) {
     const label = fillPlain(name, next, (text) => escapeLabel(oneLine(text)));
     const url = fillUrl(target, next);
-    return `${margin}[${label}]: ${destinationOf(url) ?? escapeText(url)}`;
+    return `${margin}[${label}]: ${targetOf(url) ?? escapeText(url)}`;
   }
   const filled = fillInline(rest, PLACES, line.includes('|'), next);
   return margin + (rest.startsWith(SLOT) ? escapeLineStart(filled) : filled);
@@ -117,7 +118,7 @@ function fillInline(outline: string, places: RegExp, inTable: boolean, next: Nex
     if (label !== undefined) {
       const text = fillInline(label, LABEL_PLACES, inTable, next);
       const [link, mark] = apartFromMark(fillUrl(url, next));
-      const destination = destinationOf(link);
+      const destination = targetOf(link);
       const hint = title
         ? ` "${fillPlain(title, next, (text) => escapeLabel(oneLine(text)).replaceAll('"', '\\"'))}"`
         : '';

@@ -28,7 +28,7 @@ const LANDMARK = new RegExp(
     /\[[^[\]`\\\n]*\]/.source + TAIL,
     '(?<ticks>`+)',
     // Here a backtick may belong to a link and open nothing. Renderers differ.
-    `(?<doubt>\\](?!${TAIL})\\(\\s*<?http|\\]\\[[^[\\]\`]*\`)`,
+    `(?<doubt>\\](?!${TAIL})\\(|\\]\\[[^[\\]\`]*\`)`,
     '(?:https?://|www\\.)[^\\s<`]*(?<glued>`)?',
   ].join('|'),
   'gi',

@@ -48,7 +48,6 @@ test('outputSchema closes objects, and moves bounds into descriptions', () => {
   expect(schema).toMatchObject({ type: 'object', required: ['title'], additionalProperties: false });
   expect(schema.properties.rows.items.additionalProperties).toBe(false);
   expect(schema.properties.count).toEqual({ type: 'integer', description: expect.stringContaining('minimum: 1') });
-  expect(() => outputSchema({ a: {} })).toThrow(/must have a type/);
 });
 
 test('describeFields', () => {

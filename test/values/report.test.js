@@ -7,6 +7,11 @@ import { anyText, markupLike, seeded } from './arbitraries.js';
 import { hrefsIn, htmlOf, squeezed, tagsIn, textIn } from './shown.js';
 
 const HOSTILE = 'a | b <script> [x](javascript:alert(1)) {{ y }}';
+/** Where a browser would go from a page of this site. */
+const leavesTheWeb = (href) => {
+  const url = URL.parse(href, 'https://site.example/');
+  return !/^https?:/i.test(href) && url?.origin !== 'https://site.example';
+};
 const withoutLinks = (tags) => tags.filter((tag) => tag !== 'a');
 
 describe('renderReport', () => {
@@ -76,6 +81,12 @@ describe('renderReport', () => {
     ['[x]({{ v }})', 'https://a.example/_a__b-_c_(d)?e=1&f=2', '[x](https://a.example/_a__b-_c_(d)?e=1&f=2)'],
     ['[x]({{ v }})', 'javascript:alert(1)', 'x'],
     ['[x]({{ v }})', null, 'x'],
+    ['[x]({{ v }}#L{{ 12 }})', 'src/my errors.ts', '[x](src/my%20errors.ts#L12)'],
+    ['[x](src/{{ v }})', 'a/b.ts', '[x](src/a/b.ts)'],
+    ['[x]({{ v }})', '//a.example', 'x'],
+    ['[x]({{ v }})', 'java\tscript:alert(1)', 'x'],
+    ['[x]\n\n[x]: {{ v }}', 'a.ts', '[x]\n\n[x]: a.ts'],
+    ['<{{ v }}>', 'a/b', '&lt;a/b>'],
     ['[x](https://a.example/?q={{ v }})', 'a&b c', '[x](https://a.example/?q=a%26b%20c)'],
     ['[x](https://a.example/?q={{ v | url_encode }})', 'a&b', '[x](https://a.example/?q=a%26b)'],
     ['[x](https://a.example "{{ v }}")', 'a "b"', '[x](https://a.example "a \\"b\\"")'],
@@ -117,7 +128,7 @@ describe('renderReport', () => {
 });
 
 describe('cleanMarkdown', () => {
-  test('no text gives HTML, an image or a link that is not http(s)', async () => {
+  test('no text gives HTML, an image or a link that is neither http(s) nor relative', async () => {
     const SAFE =
       /^(p|a|em|strong|del|code|pre|h\d|hr|br|ul|ol|li|input|blockquote|table|thead|tbody|tr|th|td|sup|section)$/;
     await fc.assert(
@@ -125,7 +136,7 @@ describe('cleanMarkdown', () => {
         const cleaned = cleanMarkdown(first + second);
         const html = htmlOf(cleaned, { github });
         expect(tagsIn(html).filter((tag) => !SAFE.test(tag))).toEqual([]);
-        expect(hrefsIn(html).filter((href) => !/^(https?:|#user-content-fn)/.test(href))).toEqual([]);
+        expect(hrefsIn(html).filter(leavesTheWeb)).toEqual([]);
         expect(cleanMarkdown(cleaned)).toBe(cleaned);
       }),
       { ...seeded, numRuns: seeded.numRuns * 3 },
@@ -138,6 +149,8 @@ describe('cleanMarkdown', () => {
     '- item\n\n  ```html\n  <b>[x](y)</b>\n  ```\n\ntext\n\n    <indented>\n',
     '| a | b |\n|-|-|\n| `<T>` | `a \\| <U>` |',
     'A note[^1] and a < b. [Update]: it is done\n\n[^1]: Some words here.\n\n[1]: https://a.example',
+    '[errors.ts:12](src/errors.ts#L12) [a](./a.ts:3) [b](../b "B") [c](#top) [d](/d?e=f:g) [資料](資料.md) [e](app/(x)/e.ts)',
+    'See [the code][1] and [Notes].\n\n[1]: src/errors.ts#L12\n[notes]: NOTES.md',
   ])('keeps %j', (markdown) => {
     expect(cleanMarkdown(markdown)).toBe(markdown);
   });
@@ -149,6 +162,17 @@ describe('cleanMarkdown', () => {
     ['```a|b\n-|-\n```\n<i>', '```a|b\n-|-\n```\n&lt;i>'],
     ['![chart](https://a.example/c.png)', '[chart](https://a.example/c.png)'],
     ['[x](javascript:alert(1))', '[x]\\(javascript:alert(1))'],
+    [
+      '[x](javascript&#58;a) [x](javascript\\:a) [x](file:/a)',
+      '[x]\\(javascript&#58;a) [x]\\(javascript\\:a) [x]\\(file:/a)',
+    ],
+    [
+      '[x](//a.example) [x](/\\/a.example) [x](/&#47;a.example)',
+      '[x]\\(//a.example) [x]\\(/\\/a.example) [x]\\(/&#47;a.example)',
+    ],
+    ['![chart](c.png)', '[chart](c.png)'],
+    ['[Status]: n/a', '[Status]\\: n/a'],
+    ['[a](b.ts "`") <i> `', '[a](b.ts "`") &lt;i> `'],
     ['[x]\n\n[x]: data:y', '[x]\n\n[x]\\: data:y'],
     ['| a | b |\n|-|-|\n| ` | <i>` |', '| a | b |\n|-|-|\n| ` | &lt;i>` |'],
     ['[a](https://a.example "`") <i> `', '[a](https://a.example "`") &lt;i> `'],
