@@ -3,8 +3,9 @@ import { existsSync, readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Target } from '../client/http.ts';
 import { type Client, createClient } from '../client/index.ts';
-import { Fault } from '../errors.ts';
+import { Fault, isFault } from '../errors.ts';
 import { count } from '../format.ts';
+import { fullDisk, isDiskFull, saysDiskIsFull } from '../local/disk.ts';
 import { type Visit, visitHost } from '../local/guest.ts';
 import { folderFile, type HostMessage, type Role } from '../local/protocol.ts';
 import type { Values } from './command.ts';
@@ -46,6 +47,11 @@ export function deploymentOf(place: Place): Target {
   return { url: url.origin + url.pathname, token, patience: 5000 };
 }
 
+/** A server that fails for want of space cannot always say so. */
+const blameDisk = (state: string) => (error: unknown) => {
+  throw (!isFault(error) || error.code === 'unavailable') && isDiskFull(state) ? fullDisk(state) : error;
+};
+
 export async function visit(
   place: Place,
   role: Role,
@@ -61,11 +67,22 @@ export async function visit(
   const agents = folderOf(place);
   // Even a command that only looks may start the server, and with it unfinished runs.
   if (!rehearse) await refuseLeaks(vars, agents);
+  let isFull = false;
+  function tellOfDisk() {
+    if (!isFull) tell(`edaha: ${fullDisk(state).message}`);
+    isFull = true;
+    // Leaving without a word stops the server, which would pay for calls that it cannot record.
+    if (role === 'run') process.exit(1);
+  }
   return visitHost(state, {
     role,
     setup: { agents, vars, rehearse, port },
-    hear: (message) => (message.type === 'notice' ? tell(message.text) : hear?.(message)),
-  });
+    hear(message) {
+      if (message.type === 'log' && saysDiskIsFull(message.text)) tellOfDisk();
+      else if (message.type === 'notice') tell(message.text);
+      else hear?.(message);
+    },
+  }).catch(blameDisk(state));
 }
 
 export const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
@@ -79,7 +96,7 @@ export async function withSession<T>(place: Place, role: Role, work: (session: S
   const kept = new Set<string>();
   const keep = (id: string) => (kept.add(id), local.keep(id));
   try {
-    return await work({ client: createClient(local.target), keep, hint });
+    return await work({ client: createClient(local.target), keep, hint }).catch(blameDisk(stateOf(place)));
   } finally {
     const others = (await local.leave()).filter((id) => !kept.has(id));
     if (others.length > 0)

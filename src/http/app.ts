@@ -17,6 +17,16 @@ import { steeringRoutes } from './steering.ts';
 
 export type App = OpenAPIHono<{ Bindings: Env }>;
 
+/** The local server knows what the error itself does not say. */
+async function fullDiskBehind(error: Error, env: Env & { EDAHA_DISK?: Fetcher }): Promise<Fault | undefined> {
+  const told = await env.EDAHA_DISK?.fetch('http://disk/').then(
+    (reply) => reply.text(),
+    () => '',
+  );
+  const cause = told || (error.message.includes('SQLITE_FULL') && 'The storage is full. Delete some runs.');
+  return cause ? new Fault(cause, 'unavailable') : undefined;
+}
+
 export function createApp(): App {
   const app: App = new OpenAPIHono({
     defaultHook(result) {
@@ -42,8 +52,9 @@ export function createApp(): App {
   app.notFound((c) => {
     throw new Fault(`There is no route ${c.req.method} ${c.req.path}.`, 'not_found');
   });
-  app.onError((thrown, c) => {
-    const error = thrown instanceof HTTPException ? new Fault(thrown.message) : thrown;
+  app.onError(async (thrown, c) => {
+    const known = thrown instanceof HTTPException ? new Fault(thrown.message) : thrown;
+    const error = isFault(known) ? known : ((await fullDiskBehind(known, c.env)) ?? known);
     if (isFault(error)) return c.json({ error: { code: error.code, message: error.message } }, httpStatusOf(error));
     console.error(error);
     return c.json(
