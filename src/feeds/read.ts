@@ -18,7 +18,9 @@ export function formatOf(text: string): 'xml-feed' | 'json' | 'html' | 'other' {
 }
 
 /** The items of a feed that is already text. */
-export function parseFeed(text: string, url?: string): FeedItem[] {
+export function parseFeed(text: string, address?: string): FeedItem[] {
+  // A link such as `#post` would inherit the feed's query, and any token in it.
+  const url = address?.replace(/\?.*/s, '');
   const format = formatOf(text);
   if (format === 'html') throw new Fault('the document is an HTML page, not a feed');
   if (format === 'json') {

@@ -1,8 +1,8 @@
-import { isFault } from '../errors.ts';
+import { hasCode, isFault } from '../errors.ts';
 import { readFeed } from '../feeds/read.ts';
 import { download, type DownloadOptions } from './download.ts';
 import { failureOf, naming } from './faults.ts';
-import { loadCopy, saveCopy } from './last-good.ts';
+import { dropCopy, loadCopy, saveCopy } from './last-good.ts';
 import { type Document, readDocument } from './read.ts';
 
 export type FetchOptions = DownloadOptions & {
@@ -32,13 +32,18 @@ async function lastGood(bucket: R2Bucket, url: string, cause: string): Promise<F
   return copy && { kind: 'feed', value: copy.items, stale: { savedAt: copy.savedAt, cause } };
 }
 
-/** Downloads and reads a URL. One that has been a feed, and now fails or is something else, gives its last good copy. */
+/** Downloads and reads a URL. One that has been a feed, and now is down or something else, gives its last good copy. */
 export async function fetchDocument(url: string, options: FetchOptions): Promise<Fetched> {
   const { bucket, later, signal } = options;
   let document: Document;
   try {
     document = await fetchFresh(url, options);
   } catch (error) {
+    if (hasCode(error, 'unauthorized') || hasCode(error, 'not_found')) {
+      // Left in place, the copy would come back with the next outage.
+      await dropCopy(bucket, url);
+      throw error;
+    }
     const isDown = isFault(error) && error.code !== 'forbidden' && !signal?.aborted;
     const copy = isDown && (await lastGood(bucket, url, error.message));
     if (copy) return copy;

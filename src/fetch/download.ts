@@ -38,11 +38,16 @@ class PassingFault extends Fault {
   }
 }
 
-function statusFault({ status, statusText, headers }: Response): Fault {
+function statusFault({ status, statusText, headers }: Response, address: string): Fault {
   const message = `the server answered ${status} ${statusText.slice(0, 60)}`.trim();
-  const pauseMs = Number(headers.get('retry-after')) * 1000 || RETRY_PAUSE_MS;
-  const mayPass = (status >= 500 || status === 408 || status === 429) && pauseMs <= MAX_RETRY_PAUSE_MS;
-  return mayPass ? new PassingFault(message, pauseMs) : new Fault(message, 'unavailable');
+  if (status === 404 || status === 410) return new Fault(message, 'not_found');
+  if (status >= 500 || status === 408 || status === 429) {
+    const pauseMs = Number(headers.get('retry-after')) * 1000 || RETRY_PAUSE_MS;
+    return pauseMs <= MAX_RETRY_PAUSE_MS ? new PassingFault(message, pauseMs) : new Fault(message, 'unavailable');
+  }
+  // Public sites answer 403 to robots now and then. Where the address may hold a token, it may have been revoked.
+  const isDenied = status === 401 || (status >= 400 && address.includes('?'));
+  return new Fault(message, isDenied ? 'unauthorized' : 'unavailable');
 }
 
 function networkFault(error: unknown): Fault {
@@ -109,7 +114,7 @@ async function attempt(address: string, options: DownloadOptions): Promise<Downl
         return { url: url.href, contentType: response.headers.get('content-type') ?? '', bytes };
       }
       const location = response.headers.get('location');
-      if (!location || !REDIRECTS.has(response.status)) throw statusFault(response);
+      if (!location || !REDIRECTS.has(response.status)) throw statusFault(response, address);
       response.body?.cancel().catch(() => {});
       url = checkRedirect(URL.parse(location, url.href)?.href ?? location, allowHosts);
     }
@@ -129,8 +134,8 @@ function checkRedirect(address: string, allowHosts?: string): URL {
 }
 
 /**
- * Fails with a Fault that names the URL, and whose code is `forbidden` when the address policy refused it. If `signal`
- * aborts, fails with its reason.
+ * Fails with a Fault that names the URL. Its code is `forbidden` when the address policy refused it, and `unauthorized`
+ * or `not_found` when the server has withdrawn it. If `signal` aborts, fails with its reason.
  */
 export async function download(url: string, options: DownloadOptions): Promise<Download> {
   try {

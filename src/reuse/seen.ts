@@ -11,6 +11,7 @@ const MIGRATIONS: Migrations = [
       CREATE TABLE marks (mark TEXT PRIMARY KEY, run TEXT NOT NULL, day INTEGER NOT NULL) WITHOUT ROWID;
       CREATE INDEX marks_by_day ON marks (day);
     `),
+  (sql) => sql.exec('ALTER TABLE marks ADD COLUMN claimed INTEGER NOT NULL DEFAULT 0'),
 ];
 
 /** An item has one or two. */
@@ -19,28 +20,53 @@ const DAY = 86_400_000;
 
 const marksOf = ([select, ...keys]: Sighting) => keys.map((key) => select + key);
 
-/** The items that one root's finished runs have seen. */
+const dayOf = (time: number) => Math.floor(time / DAY);
+
+/** Takes over a claim. A mark keeps its run, and only gets the new day. */
+const UPSERT = `INSERT INTO marks VALUES (?, ?, ?, ?) ON CONFLICT (mark) DO UPDATE
+  SET day = excluded.day, run = iif(claimed, excluded.run, run), claimed = min(claimed, excluded.claimed)
+  WHERE day < excluded.day OR claimed AND (run != excluded.run OR NOT excluded.claimed)`;
+
+interface Claims {
+  /** For each item, whether it is now this run's. */
+  granted: boolean[];
+  /** The runs whose claims stood in the way. */
+  holders: string[];
+}
+
+/**
+ * The items that one root's runs have seen. A run claims an item when it selects it, and marks it when it has answered.
+ * A claim counts only while its run is going, so no ending has to release it, and a resumed run has it back.
+ */
 export class Seen extends DurableObject<Env> {
   get #sql(): SqlStorage {
     return migrate(this.ctx.storage, MIGRATIONS);
   }
 
-  /** What a run marked itself is still new to it when it is resumed. */
-  areNew(sightings: Sighting[], run: string): boolean[] {
-    const query = 'SELECT mark FROM marks WHERE mark IN (SELECT value FROM json_each(?)) AND run != ?';
+  /** `ended` names runs whose claims no longer count. What a run claimed or marked itself is still new to it. */
+  claim(sightings: Sighting[], run: string, ended: string[], now: number): Claims {
+    const query = 'SELECT run, claimed FROM marks WHERE mark IN (SELECT value FROM json_each(?)) AND run != ?';
     const sql = this.#sql;
-    return sightings.map((one) => !sql.exec(query, JSON.stringify(marksOf(one)), run).toArray().length);
+    const holders = new Set<string>();
+    const owners = sightings.map((one) =>
+      sql.exec<{ run: string; claimed: number }>(query, JSON.stringify(marksOf(one)), run).toArray(),
+    );
+    const granted = sightings.map((one, at) => {
+      const marker = owners[at]!.find(({ claimed }) => !claimed)?.run;
+      const holder = marker ? undefined : owners[at]!.find((owner) => !ended.includes(owner.run))?.run;
+      if (holder) holders.add(holder);
+      // An item that is marked stays so under its new keys, and counts as shown today.
+      else for (const mark of marksOf(one)) sql.exec(UPSERT, mark, marker ?? run, dayOf(now), marker ? 0 : 1);
+      return !marker && !holder;
+    });
+    return { granted, holders: [...holders] };
   }
 
   /** When there are too many, those go that no feed has shown for longest. */
   mark(sightings: Sighting[], run: string, now: number): void {
-    const upsert = `INSERT INTO marks VALUES (?, ?, ?)
-      ON CONFLICT (mark) DO UPDATE SET day = excluded.day WHERE day < excluded.day`;
     const sql = this.#sql;
     let written = 0;
-    for (const mark of sightings.flatMap(marksOf)) {
-      written += sql.exec(upsert, mark, run, Math.floor(now / DAY)).rowsWritten;
-    }
+    for (const mark of sightings.flatMap(marksOf)) written += sql.exec(UPSERT, mark, run, dayOf(now), 0).rowsWritten;
     const trim = 'DELETE FROM marks WHERE mark IN (SELECT mark FROM marks ORDER BY day DESC LIMIT -1 OFFSET ?)';
     if (written) sql.exec(trim, MOST_MARKS);
   }
@@ -52,7 +78,7 @@ export class Seen extends DurableObject<Env> {
 
 export const seenBy = (env: Env, root: string) => env.SEEN.getByName(root);
 
-/** For a run whose root has answered. It may be repeated. */
+/** `sightings` are those of the root's answer, if it gave one. It may be repeated. */
 export async function markSeen(env: Env, run: RunState, sightings: Sightings | undefined): Promise<void> {
   if (!sightings?.reached.length || run.ending?.status === 'cancelled') return;
   await seenBy(env, run.agent).mark(sightings.reached, run.id, Date.now());

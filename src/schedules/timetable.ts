@@ -2,31 +2,43 @@ import { DurableObject } from 'cloudflare:workers';
 import pLimit from 'p-limit';
 import type { Env } from '../env.ts';
 import { hasCode, isFault, messageOf } from '../errors.ts';
+import { withoutQueries } from '../format.ts';
 import { deployed } from '../run/deployed.ts';
+import { isGoing } from '../run/going.ts';
 import { migrate, type Migrations } from '../run/migrations.ts';
-import { runNamed } from '../run/run.ts';
+import type { NewRun } from '../run/request.ts';
 import { runIdOf, startRun } from '../run/start.ts';
 import { dutiesOf, type Duty } from './duties.ts';
 import { sendNotice } from './notice.ts';
-import { reckon, type Upcoming } from './rule.ts';
+import { type Known, reckon } from './rule.ts';
 import type { Standing } from './view.ts';
 
-const MIGRATIONS: Migrations = [(sql) => sql.exec('CREATE TABLE duties (id TEXT PRIMARY KEY, state TEXT NOT NULL)')];
+const MIGRATIONS: Migrations = [
+  (sql) => sql.exec('CREATE TABLE duties (id TEXT PRIMARY KEY, state TEXT NOT NULL)'),
+  // Each timing had only its upcoming occurrence. Counting from there revives one that a wrong date had silenced.
+  (sql) =>
+    sql.exec(`
+      UPDATE duties SET state = json_set(json_remove(state, '$.upcoming'), '$.progress', json((
+        SELECT json_group_object(key, json_object('first', value, 'upcoming', value, 'gaps', json_array()))
+        FROM json_each(state, '$.upcoming')
+      )))
+    `),
+];
 
 interface State extends Standing {
-  upcoming: Upcoming;
+  progress: Known;
   /** Stored before the run is started, so that no crash leaves a run going that the next one would overlap. */
   attempted: string | null;
 }
 
-const FRESH: State = { upcoming: {}, attempted: null, lastRun: null, overdue: null };
+const FRESH: State = { progress: {}, attempted: null, lastRun: null, overdue: null };
 
-async function isGoing(env: Env, id: string): Promise<boolean> {
+/** The run is there already if a crash came between its start and the note of it, even if the request has changed. */
+async function startOnce(env: Env, request: NewRun, key: string): Promise<void> {
   try {
-    return (await runNamed(env, id).summary()).endedAt === null;
+    await startRun(env, request, key);
   } catch (error) {
-    if (hasCode(error, 'not_found')) return false;
-    throw error;
+    if (!hasCode(error, 'conflict')) throw error;
   }
 }
 
@@ -54,13 +66,13 @@ export class Timetable extends DurableObject<Env> {
   }
 
   async #attend(id: string, { agent, schedules }: Duty, known: State, now: number): Promise<void> {
-    const { due, before, after } = reckon(schedules, known.upcoming, now);
+    const { due, before, after } = reckon(schedules, known.progress, now);
     let state = known;
     const note = (changes: Partial<State>) => this.#store(id, (state = { ...state, ...changes }));
-    note({ upcoming: before });
+    note({ progress: before });
     if (due === undefined) return note({ overdue: null });
 
-    const since = Math.min(...Object.values(before));
+    const { at, since, timezone } = due;
     const holdBack = async (reason: string, needsMending = false) => {
       const news = `The scheduled run of ${agent.name} has not started. ${reason}`;
       if (reason !== known.overdue?.reason) {
@@ -69,7 +81,7 @@ export class Timetable extends DurableObject<Env> {
       }
       note({ overdue: { since, reason } });
     };
-    const key = `schedule ${id} ${due}`;
+    const key = `schedule ${id} ${at}`;
     const { attempted } = known;
     const { prompt, input } = schedules[0]!;
     try {
@@ -77,10 +89,10 @@ export class Timetable extends DurableObject<Env> {
         return await holdBack(`It waits for run ${attempted}, which is still going.`);
       }
       note({ attempted: runIdOf(key) });
-      const lastRun = await startRun(this.env, { agent: agent.name, prompt, input, deliver: true }, key);
-      note({ upcoming: after, lastRun, overdue: null });
+      await startOnce(this.env, { agent: agent.name, prompt, input, timezone, deliver: true }, key);
+      note({ progress: after, lastRun: runIdOf(key), overdue: null });
     } catch (error) {
-      await holdBack(messageOf(error), isFault(error));
+      await holdBack(withoutQueries(messageOf(error)), isFault(error));
     }
   }
 

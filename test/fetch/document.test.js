@@ -96,6 +96,7 @@ test("the network's policy refuses a name that resolves to a private address", a
 describe('the last good copy', () => {
   test.each([
     [/503/, failWith(503)],
+    [/403/, failWith(403)],
     [/HTML page/, page],
     [/answers with text/, answer('')],
     [/cut short/, answer(xml('Newer').slice(0, -9))],
@@ -109,6 +110,25 @@ describe('the last good copy', () => {
     expect(copy).toEqual(fresh);
     expect(stale.cause).toMatch(cause);
     expect(stale.savedAt).toBeGreaterThan(before - 1000);
+  });
+
+  test.each([
+    [401, ''],
+    [404, ''],
+    [410, ''],
+    [403, '?token=a'],
+  ])('does not stand in for a %i%s, nor for an outage after it', async (status, query) => {
+    const route = { url: site.add(feed('Private'), failWith(status), failWith(500)).url + query };
+    expect(await get(route)).toMatchObject({ kind: 'feed' });
+    expect(await get(route)).toMatchObject({ name: 'Fault', message: expect.stringContaining(`answered ${status}`) });
+    expect(await get(route)).toMatchObject({ name: 'Fault', message: expect.stringContaining('answered 500') });
+  });
+
+  test('stands in for seven days', async () => {
+    const route = site.add(feed('Mill'), page);
+    await get(route);
+    expect(await get(route, { daysLater: 6.9 })).toMatchObject({ kind: 'feed' });
+    expect(await get(route, { daysLater: 7.1 })).toEqual({ kind: 'page', value: 'Back soon' });
   });
 
   test('does not stand in for a refused address', async () => {

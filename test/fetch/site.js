@@ -12,7 +12,7 @@ export const failWith = (status, headers) => answer('', 'text/plain', status, he
 export async function startSite() {
   const routes = [];
   const server = createServer((request, response) => {
-    const { replies, requests } = routes[Number(request.url.slice(1))];
+    const { replies, requests } = routes[parseInt(request.url.slice(1))];
     requests.push(request);
     (replies[requests.length - 1] ?? replies.at(-1))(response);
   });

@@ -134,6 +134,59 @@ test('a run that fails, is cancelled, meets its budget or is a trial marks nothi
   expect(await shown('judged', input.items)).toBe('kept');
 });
 
+/** Starts `judged`, and holds its judges until `release` is given their reply. */
+async function held(names, go = () => edaha.start('judged', { input: { items: posts(names) } })) {
+  const gate = Promise.withResolvers();
+  let waiting = 0;
+  edaha.script(({ prompt }) => {
+    if (!names.split(' ').some((name) => prompt.includes(`title: ${name}`))) return 'Fine';
+    waiting++;
+    return gate.promise.then((reply) => reply(prompt));
+  });
+  const id = await go();
+  await vi.waitFor(() => expect(waiting).toBe(names.split(' ').length), 10_000);
+  return { id, release: gate.resolve };
+}
+
+test('of two runs that overlap, one reports an item', async () => {
+  const { id, release } = await held('early');
+  expect(await shown('judged', posts('early late'))).toBe('late');
+  release(() => 'Fine');
+  expect(firstLine(await edaha.wait(id))).toBe('early');
+  expect(await shown('judged', posts('early late'))).toBe('');
+});
+
+test('so does one of several that start together', async () => {
+  const reports = await Promise.all(Array.from({ length: 4 }, () => shown('judged', posts('r1 r2 r3'))));
+  expect(reports.toSorted()).toEqual(['', '', '', 'r1 r2 r3']);
+});
+
+test.each([
+  ['fails', 'f1 f2', ({ release }) => release(() => httpError(400))],
+  ['loses its child', 'l1', ({ release }) => release((prompt) => (prompt.includes('l1') ? httpError(400) : 'Fine'))],
+  ['is cancelled', 'c1 c2', ({ id }) => edaha.post(`/runs/${id}/cancel`)],
+  ['is deleted', 'd1 d2', ({ id }) => edaha.post(`/runs/${id}/cancel`)],
+])('when the run that took an item %s, a later run has it', async (ending, back, end) => {
+  const names = `${back[0]}1 ${back[0]}2`;
+  const first = await held(names);
+  expect(await shown('judged', posts(names))).toBe('');
+  await end(first);
+  await edaha.wait(first.id);
+  if (ending === 'is deleted') expect((await edaha.request('DELETE', `/runs/${first.id}`)).ok).toBe(true);
+  edaha.script('Fine');
+  expect([await shown('judged', posts(names)), await shown('judged', posts(names))]).toEqual([back, '']);
+});
+
+test('a resumed run has its items back, through a restart too', async () => {
+  failing();
+  const { id } = await edaha.run('judged', { input: { items: posts('again') } });
+  const { release } = await held('again', () => edaha.post(`/runs/${id}/resume`));
+  await edaha.restart();
+  expect(await shown('judged', posts('again'))).toBe('');
+  release(() => 'Fine');
+  expect(firstLine(await edaha.wait(id))).toBe('again');
+});
+
 test('a trial does not depend on earlier runs', async () => {
   await shown('plain', posts('tried'));
   expect(await shown('plain', posts('tried'), { trial: true })).toBe('tried');
@@ -189,7 +242,7 @@ test('past its bound, the memory loses what was seen longest ago', async () => {
   ];
   await seen.mark([old, current], 'first', 0);
   await seen.mark([current, ['select', ...Array.from({ length: 199_999 }, (_, at) => `${at}`)]], 'second', Date.now());
-  expect([...(await seen.areNew([old, current], 'third'))]).toEqual([true, false]);
+  expect([...(await seen.claim([old, current], 'third', [], Date.now())).granted]).toEqual([true, false]);
 });
 
 test('a rehearsal marks nothing', async () => {

@@ -10,7 +10,7 @@ function started(timings, ticks) {
   return ticks.flatMap((tick) => {
     const { due, after } = reckon([timings].flat(), known, new Date(tick).getTime());
     known = after;
-    return due === undefined ? [] : iso(due);
+    return due === undefined ? [] : iso(due.at);
   });
 }
 
@@ -52,6 +52,29 @@ test('a new schedule counts from the present minute', () => {
 test('after an outage, only the latest occurrence runs', () => {
   const ticks = ['2027-01-04T00:00Z', '2029-06-10T03:00Z', '2029-06-10T03:01Z', '2029-06-10T22:00Z'];
   expect(started(tokyo, ticks)).toEqual(['2029-06-09T22:00Z', '2029-06-10T22:00Z']);
+});
+
+const days = (...dates) => dates.map((date) => `${date}T22:00Z`);
+
+test.each([
+  ['a year ahead', ['2027-01-04', '2028-01-04', '2027-01-05', '2027-01-06']],
+  ['a year ahead, and the first ever', ['2028-01-04', '2027-01-05', '2027-01-06']],
+  ['ahead twice', ['2027-01-04', '2029-01-04', '2027-01-05', '2028-01-04', '2027-01-06', '2027-01-09']],
+  ['ahead for some days', ['2027-01-04', '2028-01-04', '2028-01-05', '2027-01-07', '2027-01-08']],
+])('a schedule goes on after a tick that is %s, and repeats nothing', (_name, dates) => {
+  expect(started(tokyo, days(...dates, ...dates.toReversed()))).toEqual(days(...dates));
+});
+
+test('an occurrence that ran early does not run again when its time comes', () => {
+  const everyMinute = newYork('* * * * *');
+  const [now, ...later] = minutes('2027-01-04T00:00Z', 3);
+  const early = later.at(-2);
+  expect(started(everyMinute, [now, early, ...later])).toEqual([now, early, ...later.toSpliced(-2, 1)].map(iso));
+});
+
+test('a late tick starts no run for an occurrence that a later run stood for', () => {
+  const ticks = ['2027-01-04T00:00Z', '2027-01-04T03:00Z', '2027-01-04T02:59Z', '2027-01-04T02:00Z'];
+  expect(started(newYork('* * * * *'), ticks)).toEqual(ticks.slice(0, 2));
 });
 
 test('two timings that fall together start one run', () => {

@@ -56,6 +56,37 @@ test('a schedule that is added, moved or put back does not fire for the past', a
   expect(asked()).toEqual(['new']);
 });
 
+test('one tick dated a year ahead does not silence a schedule', async () => {
+  await deploy(daily('ahead'));
+  for (const day of ['2027-03-10', '2028-03-10', '2027-03-11', '2027-03-11', '2027-03-12'])
+    await tickAndWait(`${day}T22:00Z`);
+  expect(asked()).toHaveLength(4);
+});
+
+test('a run has the time zone of the schedule that started it', async () => {
+  const zones = ['Pacific/Kiritimati', 'Pacific/Pago_Pago'];
+  await deploy(
+    zones.map((timezone) => ({ cron: '0 7 * * *', timezone, prompt: 'zoned' })),
+    { tools: 'WebFetch' },
+  );
+  const today = () => zones.map((timeZone) => `${new Date().toLocaleDateString('sv', { timeZone })} (${timeZone})`);
+  const before = today();
+  await tickAndWait('2027-03-20T17:00Z');
+  await tickAndWait('2027-03-20T18:00Z');
+  const told = edaha.model.requests.map(({ system }) => /\d{4}-\d\d-\d\d \(.*?\)/.exec(system)[0]);
+  expect([before, today()]).toContainEqual(told);
+});
+
+test("a scheduled run's template prints dates in its zone", async () => {
+  const steps = [{ Select: { from: 'input.none' } }];
+  const body = '{{ "2027-03-24T22:00:00Z" | date: "%F %H:%M" }}';
+  await edaha.restart({
+    agents: { job: { input: { none: { type: 'array', default: [] } }, schedule: daily('dated'), steps, body } },
+  });
+  await tickAndWait('2027-03-24T22:00Z');
+  expect((await edaha.get('/agents/job/report')).trim()).toBe('2027-03-25 07:00');
+});
+
 test('a run that is still going holds back its own schedule, and no other', async () => {
   const gate = Promise.withResolvers();
   await deploy([daily('slow', '0 * * * *'), daily('quick', '0 * * * *')]);
