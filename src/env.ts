@@ -4,6 +4,7 @@ import type { Outbox } from './delivery/outbox.ts';
 import type { Backoff } from './dispatch/backoff.ts';
 import type { Group } from './dispatch/queue.ts';
 import type { Runner } from './dispatch/runner.ts';
+import type { LocalBinding } from './local/worker/protocol.ts';
 import type { Seen } from './reuse/seen.ts';
 import type { Catalog } from './run/catalog.ts';
 import type { Run } from './run/run.ts';
@@ -23,6 +24,7 @@ export interface Env extends ChatSettings {
   SEEN: DurableObjectNamespace<Seen>;
   /** Locally, the network that `WebFetch` may reach. A deployed Worker's own `fetch` reaches public hosts only. */
   WEB?: Fetcher;
+  EDAHA_LOCAL?: LocalBinding;
 
   ANTHROPIC_API_KEY?: string;
   ANTHROPIC_BASE_URL?: string;

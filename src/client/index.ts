@@ -73,7 +73,7 @@ export function createClient(target: Target) {
       } while (cursor && runs.length < limit);
       return runs;
     },
-    agents: () => json<Listing>('/agents'),
+    agents: () => json<Listing & { rehearsal: boolean }>('/agents'),
     /** The web page's address, with a ticket that signs in once. */
     async signInLink() {
       const { ticket } = await json<{ ticket: string }>('/session/tickets', { method: 'POST', repeatable: true });

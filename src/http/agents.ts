@@ -7,15 +7,22 @@ import { timetableOf } from '../schedules/timetable.ts';
 import type { App } from './app.ts';
 import { MARKDOWN, MARKDOWN_HEADERS, replies } from './schemas.ts';
 
+const Agents = Listing.extend({
+  rehearsal: z.boolean().describe('A stand-in answers for the model, so runs are free'),
+});
+
 export function agentRoutes(app: App): void {
   app.openapi(
     {
       method: 'get',
       path: '/agents',
       summary: 'List the agents and skills, and what `check` finds in them',
-      responses: replies('Agents, skills and problems', { schema: Listing }),
+      responses: replies('Agents, skills and problems', { schema: Agents }),
     },
-    async (c) => c.json(listingOf(deployed(c.env).library, await timetableOf(c.env).states())),
+    async (c) => {
+      const listing = listingOf(deployed(c.env).library, await timetableOf(c.env).states());
+      return c.json({ ...listing, rehearsal: Boolean(c.env.EDAHA_REHEARSAL) });
+    },
   );
 
   app.openapi(

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Sources } from './modules.ts';
 import type { Role, Setup } from './protocol.ts';
 
-/** A setup, with a digest of the agent files and the Worker. */
-export type Loaded = Setup & { digest: string };
+export type Loaded = Setup & { sources: Sources };
 
-export type Change = 'none' | 'files' | 'port' | 'settings' | 'folder';
+/** What takes a restart. Edited agent files do not. */
+export type Change = 'none' | 'code' | 'port' | 'settings' | 'folder';
 
 /** The largest difference between what a server has loaded and what a guest needs. */
 export function changeFor(role: Role, wanted: Loaded, loaded: Loaded, besideDev: boolean): Change {
@@ -15,7 +16,7 @@ export function changeFor(role: Role, wanted: Loaded, loaded: Loaded, besideDev:
   const token = (role === 'dev' && wanted.vars.EDAHA_TOKEN) || loaded.vars.EDAHA_TOKEN;
   if (!isDeepStrictEqual({ ...vars, EDAHA_TOKEN: token }, loaded.vars)) return 'settings';
   if (wanted.port && wanted.port !== loaded.port) return 'port';
-  return wanted.digest === loaded.digest ? 'none' : 'files';
+  return isDeepStrictEqual(wanted.sources.code, loaded.sources.code) ? 'none' : 'code';
 }
 
 export const describeLoaded = (change: Change, loaded: Loaded) =>

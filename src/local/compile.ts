@@ -5,7 +5,7 @@ import { messageOf } from '../errors.ts';
 import type { Problem } from '../library/definition.ts';
 import { readBindings } from './bindings.ts';
 import { codeModules } from './modules.ts';
-import { preventOrphans } from './orphans.ts';
+import { withoutOrphans } from './orphans.ts';
 import { packaged } from './package.ts';
 import { runtime } from './runtime.ts';
 import { type CompiledTools, TOOLS_FILE } from './tools.ts';
@@ -73,17 +73,15 @@ type Tried = Omit<CompiledTools, 'code'>;
 
 async function load(code: string): Promise<Tried> {
   const { compatibilityDate, compatibilityFlags } = readBindings();
-  preventOrphans();
-  const trial = new runtime.Miniflare(
-    runtime.convertV4MiniflareOptions({
-      compatibilityDate,
-      compatibilityFlags,
-      cf: false,
-      handleStructuredLogs() {},
-      modules: [{ type: 'ESModule', path: 'trial.js', contents: TRIAL }, ...codeModules(code)],
-      outboundService: () => new runtime.Response(null, { status: 403 }),
-    }),
-  );
+  const options = runtime.convertV4MiniflareOptions({
+    compatibilityDate,
+    compatibilityFlags,
+    cf: false,
+    handleStructuredLogs() {},
+    modules: [{ type: 'ESModule', path: 'trial.js', contents: TRIAL }, ...codeModules(code)],
+    outboundService: () => new runtime.Response(null, { status: 403 }),
+  });
+  const trial = withoutOrphans(() => new runtime.Miniflare(options));
   try {
     await trial.ready;
     const response = await trial.dispatchFetch('http://tools', { signal: AbortSignal.timeout(LONGEST_LOAD_MS) });

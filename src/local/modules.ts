@@ -4,7 +4,7 @@ import { Fault } from '../errors.ts';
 import { describeProblems } from '../library/describe-problems.ts';
 import { libraryFolder, readFolder } from '../library/folder.ts';
 import { packaged } from './package.ts';
-import { toolsIn } from './tools.ts';
+import { type CompiledTools, toolsIn } from './tools.ts';
 
 const ENTRY = 'worker.js';
 
@@ -18,15 +18,34 @@ export function codeModules(tools: string, worker = packaged('dist/worker')) {
   return [...code, { type: 'ESModule' as const, path: 'tools.js', contents: tools }];
 }
 
-/** What the Worker finds under /bundle: its code, and the agent files by their paths in the folder. */
-export async function readModules(agents: string, worker?: string) {
-  const { code, problems } = await toolsIn(agents);
+/** All that a Worker is made of, as read at one moment. */
+export interface Sources {
+  tools: CompiledTools;
+  code: ReturnType<typeof codeModules>;
+  files: Map<string, string>;
+}
+
+export async function readSources(agents: string, worker?: string): Promise<Sources> {
+  const tools = await toolsIn(agents);
+  return { tools, code: codeModules(tools.code, worker), files: readFolder(agents) };
+}
+
+/** No Worker starts with an error in its tools. */
+export function sound(sources: Sources, agents: string): Sources {
+  const { problems } = sources.tools;
   if (problems.length) throw new Fault(describeProblems(problems, libraryFolder(agents)), 'bad_definitions');
-  const texts = [...readFolder(agents)].map(([path, contents]) => ({
+  return sources;
+}
+
+/** What the Worker finds under /bundle: its code, and the agent files by their paths in the folder. */
+export function modulesOf({ code, files }: Sources) {
+  const texts = [...files].map(([path, contents]) => ({
     type: 'Text' as const,
     // workerd reads a module's name as a URL.
     path: path.replace(/[#?%]/g, encodeURIComponent),
     contents,
   }));
-  return [...codeModules(code, worker), ...texts];
+  return [...code, ...texts];
 }
+
+export const readModules = async (agents: string) => modulesOf(sound(await readSources(agents), agents));

@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { type ChildProcess, spawn } from 'node:child_process';
 import { subscribe } from 'node:diagnostics_channel';
 import { basename } from 'node:path';
@@ -11,15 +12,25 @@ function tether(child: ChildProcess) {
   child.once('exit', () => watcher.kill('SIGKILL'));
 }
 
+const starter = new AsyncLocalStorage<(workerd: ChildProcess) => void>();
 let watching = false;
 
-/** Makes each workerd that this process starts die with it, even by `kill -9`. Windows does so by itself. */
-export function preventOrphans() {
-  if (watching || process.platform === 'win32') return;
-  watching = true;
-  // miniflare keeps its child process to itself, and starts another when one crashes.
-  subscribe('child_process', (message) => {
-    const child = (message as { process: ChildProcess }).process;
-    child.once('spawn', () => basename(child.spawnfile) === 'workerd' && tether(child));
+function adopt(child: ChildProcess) {
+  const notice = starter.getStore();
+  child.once('spawn', () => {
+    if (basename(child.spawnfile, '.exe') !== 'workerd') return;
+    if (process.platform !== 'win32') tether(child);
+    notice?.(child);
   });
+}
+
+/**
+ * Makes each workerd that `start` starts die with this process, even by `kill -9`; Windows does so by itself. `notice` is
+ * given each of them.
+ */
+export function withoutOrphans<Value>(start: () => Value, notice = (_workerd: ChildProcess) => {}): Value {
+  // miniflare keeps its child process to itself, and starts another when one crashes.
+  if (!watching) subscribe('child_process', (message) => adopt((message as { process: ChildProcess }).process));
+  watching = true;
+  return starter.run(notice, start);
 }

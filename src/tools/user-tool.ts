@@ -20,8 +20,13 @@ export interface UserTool<Input extends z.ZodObject = z.ZodObject> {
   readOnly?: boolean;
   /** `true` always asks and `false` waives it. By default, a tool that is not read-only asks. */
   approval?: boolean;
-  /** Gives anything that JSON can hold. The message of what it throws is shown to the model. */
+  /** Gives anything that JSON can hold, or BigInt. The message of what it throws is shown to the model. */
   run(args: z.output<Input>, context: ToolContext): unknown;
 }
 
 export const defineTool = <Input extends z.ZodObject>(tool: UserTool<Input>): UserTool<Input> => tool;
+
+/** Throw it to say that the call had no effect and may be tried again, whatever requests it has sent. */
+export class ToolRefusal extends Error {
+  override name = 'ToolRefusal';
+}

@@ -103,20 +103,93 @@ test('a run is not cut off when the dev that it joined stops', async () => {
   expect(model.requests).toHaveLength(1);
 });
 
-test.each([
-  ['edited files', 'agents', 'restarts for the new files'],
-  ['another folder', 'others', 'Waiting for the runs'],
-])('a command with %s gives a running run time to end, then runs its own', async (_, folder, notice) => {
+test('a command with another folder waits for a running run to end, then runs its own', async () => {
   const { script, release } = gates();
   const { start, model, write } = await project({ writer, greeter: saying('Old') }, script);
   const first = start('run', 'writer', 'one');
   await eventually(() => expect(model.requests).toHaveLength(1));
 
-  write({ [`${folder}/greeter`]: saying('New') });
-  const second = start('run', 'greeter', '--agents', folder);
-  await eventually(() => expect(second.stderr).toContain(notice));
+  write({ 'others/greeter': saying('New') });
+  const second = start('run', 'greeter', '--agents', 'others');
+  await eventually(() => expect(second.stderr).toContain('Waiting for the runs'));
   release('one');
   expect((await first.ended).stdout).toBe('Did one\n');
   expect((await second.ended).stdout).toBe('New\n');
   expect(model.requests).toHaveLength(1);
+});
+
+const leaf = (word) => ({ tools: [], body: `You are the ${word} leaf.` });
+const fan = { input: { n: { type: 'array' } }, steps: [{ Agent: { subagent_type: 'leaf', each: 'input.n' } }] };
+const twice = {
+  steps: [
+    { Agent: { subagent_type: 'leaf', prompt: 'First' } },
+    { Agent: { subagent_type: 'leaf', prompt: 'After {{ r1 }}' } },
+  ],
+  body: '{{ r1 }} {{ r2 }}',
+};
+const wordsOf = (model) => model.requests.map(({ system }) => /the (\w+) leaf/.exec(system)[1]);
+
+test('a command with edited files runs at once beside a run, which keeps its own', async () => {
+  const gate = Promise.withResolvers();
+  const script = ({ system }) => (system.includes('old leaf') ? gate.promise : 'New.');
+  const { start, edaha, model, write } = await project({ leaf: leaf('old'), two: twice }, script);
+  const first = start('run', 'two');
+  await eventually(() => expect(model.requests).toHaveLength(1));
+
+  write({ 'agents/leaf': leaf('new') });
+  expect((await edaha('run', 'leaf', 'Go')).stdout).toBe('New.\n');
+  gate.resolve('Old.');
+  expect(await first.ended).toMatchObject({ code: 0, stdout: 'Old. Old.\n' });
+  expect(wordsOf(model)).toEqual(['old', 'new', 'old']);
+});
+
+test('saving under dev, even a slip, interrupts nothing and changes no run that has begun', async () => {
+  const gate = Promise.withResolvers();
+  const { start, model, write } = await project({ leaf: leaf('old'), fan }, () => gate.promise);
+  const client = createClient(await serve(start));
+  const request = { agent: 'fan', input: { n: [1, 2, 3, 4, 5, 6] }, limits: { concurrency: 3 } };
+  const id = await client.start(request);
+  await eventually(() => expect(model.requests).toHaveLength(3));
+
+  write({ 'agents/leaf.md': '---\nname: leaf\ndescription: A leaf\nmaxTurns: [\n---\nYou are the broken leaf.' });
+  await eventually(async () => expect((await client.agents()).problems).toMatchObject([{ file: 'leaf.md' }]));
+  await expect(client.start(request)).rejects.toThrow('leaf.md');
+  gate.resolve('Ok');
+
+  expect(await client.run(id, { wait: 30 })).toMatchObject({ status: 'done', usage: { calls: 6 } });
+  expect(wordsOf(model)).toEqual(Array(6).fill('old'));
+  expect(model.requests.filter(({ hungUp }) => hungUp)).toEqual([]);
+});
+
+const toolSaying = (word) => `
+import { defineTool } from 'edaha';
+import * as z from 'zod';
+export default [defineTool({ name: 'Say', description: 'Says', readOnly: true, input: z.object({}), run: () => '${word}' })];`;
+
+test('changed tools wait for the calls in flight, and new runs wait for them; broken ones stop new runs', async () => {
+  const { script, release } = gates();
+  const files = { writer, 'tools.ts': toolSaying('Old'), sayer: { steps: [{ Say: {} }], body: '{{ r1 }}' } };
+  const { start, model, write, env, path } = await project(files, script);
+  env.XDG_CACHE_HOME = path('cache');
+  const { dev, url, token } = await serve(start);
+  const client = createClient({ url, token, patience: 30_000 });
+  const hasProblem = (problem) =>
+    eventually(async () => expect((await client.agents()).problems).toMatchObject([problem]));
+  const writing = await client.start({ agent: 'writer', prompt: 'one' });
+  await eventually(() => expect(model.requests).toHaveLength(1));
+
+  write({ 'agents/tools.ts': 'export default (' });
+  await hasProblem({ file: 'tools.ts', severity: 'error' });
+  await expect(client.start({ agent: 'sayer' })).rejects.toThrow('tools.ts:1');
+
+  write({ 'agents/tools.ts': toolSaying('New') });
+  await hasProblem({ file: 'tools.ts', severity: 'warning' });
+  await eventually(() => expect(dev.stderr).toContain('once no call is in flight'));
+  const waiting = await client.start({ agent: 'sayer' });
+  expect((await client.run(waiting, { wait: 2 })).status).toBe('running');
+
+  release('one');
+  await eventually(async () => expect(await client.report(waiting)).toBe('New\n'));
+  expect(await client.report(writing)).toBe('Did one\n');
+  expect([model.requests.length, (await client.agents()).problems]).toEqual([1, []]);
 });

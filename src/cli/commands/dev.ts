@@ -46,7 +46,7 @@ The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
     let starts = 0;
     const { target, refresh } = await visit({ ...values, agents }, 'dev', port, (message: HostMessage) => {
       if (message.type === 'log') tell(message.text);
-      if (message.type === 'ready' && starts++ > 0) tell('Loaded the changed agent files.');
+      if (message.type === 'ready' && starts++ > 0) tell('Loaded the changed code.');
     });
     print(`Serving ${agents} at ${target.url}${values.rehearse ? ' as a rehearsal' : ''}`);
     if (!settings.EDAHA_TOKEN) print(`EDAHA_TOKEN=${target.token}`);
@@ -61,11 +61,10 @@ The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
       const before = files;
       files = await snapshotOf(agents);
       if (isDeepStrictEqual(before, files)) continue;
+      refresh();
       if (typeof files === 'string') tell(files);
-      else {
-        await tellErrors(agents);
-        if (!files.tools.problems.length) refresh();
-      }
+      // The files may have changed again since.
+      else await tellErrors(agents).catch((error: unknown) => tell(messageOf(error)));
     }
   },
 });
