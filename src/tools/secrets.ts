@@ -1,15 +1,66 @@
-// Keeping secrets out of what a tool hands back.
+// Keeping secrets, and nothing else, out of what a tool hands back.
+import { unescape } from 'node:querystring';
 import type { Env } from '../env.ts';
 import { type Json, mapTexts } from '../json.ts';
 
-const SECRET_NAME = /KEY|TOKEN|SECRET|PASSWORD/i;
 /** A shorter value turns up in ordinary text. */
 const SHORTEST_SECRET = 6;
 
-export type Conceal = <Value extends Json>(value: Value) => Value;
+// These are tried on a name in capitals, with _ between its words.
+const SAYS_PUBLIC = /(^|_)(PUBLIC|PUBLISHABLE)_(API_)?(KEY|TOKEN)/;
+const SAYS_SECRET =
+  /(SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|AUTHORIZATION)S?(_|$)|TOKEN(_|$)|(API|ACCESS|AUTH|PRIVATE|SECRET|SIGNING|ENCRYPTION|MASTER|LICEN[SC]E|ADMIN)_?(KEY|TOKEN)S?(_|$)|(^|_)(PASS|PWD|PAT|AUTH|COOKIE)$|^KEY$/;
+const MAY_BE_SECRET = /KEY|TOKEN|SECRET|PASSWORD|WEBHOOK|(^|_)(AUTH|DSN|SESSION|SALT|SIG|SIGNATURE|BEARER|JWT)(_|$)/;
+/** A fact about a secret, or a key that opens nothing. */
+const SAYS_OTHER =
+  /(^|_)(MAX|MIN|NUM)_|_(URL|URI|ENDPOINT|HOST|NAME|ID|PATH|FILE|DIR|LIMIT|BUDGET|COUNT|LENGTH|SIZE|TTL|SECONDS|MS|EXPIRY|PREFIX|TYPE|HEADER|FIELD|REGION|SCOPES?)$|(PROJECT|ISSUE|SPACE|TEAM|BOARD|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|OBJECT|ROUTING)_?KEYS?(_|$)/;
+const ENDS_IN_KEY = /(^|_)KEY(_\w+)?$/;
+
+/** One word, a short number, or a ticket such as PLAT-123. */
+const PLAIN = /^(\p{Lu}{1,15}|\p{Lu}?\p{Ll}{1,15}|\d{1,9}|[A-Z]{2,10}-\d{1,6})$/u;
+const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
+
+/** It has a long stretch that no person would have chosen. */
+export const looksRandom = (value: string): boolean =>
+  UUID.test(value) ||
+  (value.match(/[A-Za-z\d]{12,}/g) ?? []).some(
+    (run) => run.length >= 24 || (run.match(/\d[A-Za-z]|[A-Za-z]\d|[a-z][A-Z]/g) ?? []).length >= 3,
+  );
+
+/** Whether a setting, a header or a query parameter holds a secret. Where its name leaves doubt, its value decides. */
+export function isSecret(given: string, value: string): boolean {
+  const name = given
+    .replaceAll(/([a-z])([A-Z])/g, '$1_$2')
+    .replaceAll('-', '_')
+    .toUpperCase();
+  if (SAYS_PUBLIC.test(name) || !(SAYS_SECRET.test(name) || MAY_BE_SECRET.test(name))) return false;
+  if (looksRandom(value)) return true;
+  return !SAYS_OTHER.test(name) && (SAYS_SECRET.test(name) || (ENDS_IN_KEY.test(name) && !PLAIN.test(value)));
+}
+
+/** Its name says where it is set. */
+export type Secret = [name: string, value: string];
+
+/** The password and the secret parameters of an address. */
+export function secretsInUrl(text: string): string[] {
+  const url = URL.parse(text);
+  if (!url) return [];
+  const parameters = [...url.searchParams].filter(([name, value]) => isSecret(name, value));
+  // The password is percent-encoded, and an error may show it either way.
+  return [url.password, unescape(url.password), ...parameters.map(([, value]) => value)].filter(Boolean);
+}
 
 export const settingsOf = (env: Env): Map<string, string> =>
   new Map(Object.entries(env).filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
+
+function secretSettings(env: Env): Secret[] {
+  const settings = settingsOf(env);
+  // The stand-in's key is an ordinary word.
+  if (env.EDAHA_REHEARSAL) settings.delete('ANTHROPIC_API_KEY');
+  return [...settings].flatMap(([name, value]) =>
+    [...(isSecret(name, value.trim()) ? [value] : []), ...secretsInUrl(value)].map((part): Secret => [name, part]),
+  );
+}
 
 const spellingsOf = (secret: string) => [
   secret,
@@ -18,14 +69,32 @@ const spellingsOf = (secret: string) => [
   Buffer.from(secret).toString('base64'),
 ];
 
-/** Hides these values, and those of the settings whose names say that they are secret. */
-export function concealer(env: Env, values: string[] = []): Conceal {
-  const named = [...settingsOf(env)].flatMap(([name, value]) => (SECRET_NAME.test(name) ? [value] : []));
-  const spellings = [...named, ...values]
-    .map((secret) => secret.trim())
-    .filter(({ length }) => length >= SHORTEST_SECRET)
-    .flatMap(spellingsOf);
-  const longestFirst = [...new Set(spellings)].sort((a, b) => b.length - a.length);
-  const inText = (text: string) => longestFirst.reduce((rest, secret) => rest.replaceAll(secret, '[secret]'), text);
-  return ((value: Json) => mapTexts(value, inText, inText)) as Conceal;
+/** A secret of digits turns up by chance inside long ids. */
+const patternOf = (secret: string) => (/^\d+$/.test(secret) ? new RegExp(`(?<!\\d)${secret}(?!\\d)`, 'g') : secret);
+
+export interface Conceal {
+  <Value extends Json>(value: Value): Value;
+  /** For a receipt: what has been masked so far. */
+  notes(): string[] | undefined;
 }
+
+/** Hides the secret settings, and these. */
+export function concealer(env: Env, others: (Secret | string)[] = []): Conceal {
+  const named = others.map((other): Secret => (typeof other === 'string' ? ['a secret', other] : other));
+  const spellings = [...named, ...secretSettings(env)]
+    .filter(([, value]) => value.trim().length >= SHORTEST_SECRET)
+    .flatMap(([name, value]) => spellingsOf(value.trim()).map((spelling) => [spelling, name] as const));
+  const longestFirst = [...new Map(spellings)]
+    .sort(([a], [b]) => b.length - a.length)
+    .map(([secret, name]) => [patternOf(secret), name] as const);
+  const masked = new Set<string>();
+  const inText = (text: string) =>
+    longestFirst.reduce((rest, [secret, name]) => rest.replaceAll(secret, () => (masked.add(name), '[secret]')), text);
+  const notes = () =>
+    masked.size ? Array.from(masked, (name) => `[secret] in a tool's result stands for ${name}`) : undefined;
+  return Object.assign(<Value extends Json>(value: Value) => mapTexts(value, inText, inText) as Value, { notes });
+}
+
+/** For an error that is thrown, and so has no notes beside it. */
+export const withNotes = (message: string, conceal: Conceal): string =>
+  [message, ...(conceal.notes() ?? []).map((note) => `(${note})`)].join(' ');

@@ -6,8 +6,8 @@ import * as z from 'zod';
 
 const text = (words) => ({ content: [{ type: 'text', text: words }] });
 
-/** A shop on the official SDK, on loopback. `shop.intercept(message, response)` may answer in its place. */
-export async function startShop() {
+/** A shop on the official SDK, on loopback. `shop.intercept(message, response, body)` may answer in its place. */
+export async function startShop(addTools = () => {}) {
   const shop = { messages: [], orders: [], authorization: undefined, intercept: undefined };
   const reads = { annotations: { readOnlyHint: true } };
   const handler = createMcpHandler(() => {
@@ -22,6 +22,7 @@ export async function startShop() {
     server.registerTool('order', { description: 'Orders an item', inputSchema }, ({ item }) =>
       item === 'moon' ? { ...text('Not for sale'), isError: true } : text(`Order ${shop.orders.push(item)}`),
     );
+    addTools(server);
     return server;
   });
   async function serve(request, response) {
@@ -30,7 +31,7 @@ export async function startShop() {
     const message = body ? JSON.parse(body) : {};
     shop.messages.push(message.method);
     shop.authorization = headers.authorization;
-    if (shop.intercept?.(message, response)) return;
+    if (shop.intercept?.(message, response, body)) return;
     const answer = await handler.fetch(new Request(new URL(request.url, shop.url), { method, headers, body }));
     response.writeHead(answer.status, Object.fromEntries(answer.headers));
     Readable.from(answer.body ?? []).pipe(response);

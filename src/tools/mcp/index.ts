@@ -1,13 +1,14 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import * as z from 'zod';
-import { Fault, isFault } from '../../errors.ts';
-import { isObject, type Json, type JsonObject } from '../../json.ts';
+import { Fault } from '../../errors.ts';
+import { isObject, type Json, type JsonObject, parseJson } from '../../json.ts';
 import { definitionOf } from '../../library/reach.ts';
 import type { CallContext, Produced, Tool } from '../../step/call.ts';
-import { parseAnswer } from '../../values/answer.ts';
 import { headOf } from '../../values/preview.ts';
+import { refuseRounded, withBareNumbers } from '../long-ids.ts';
+import { soundsCutOff } from '../outcome.ts';
 import { withoutName } from '../outside.ts';
-import type { Conceal } from '../secrets.ts';
+import { type Conceal, withNotes } from '../secrets.ts';
 import { addressOf } from './address.ts';
 import type { ServedTool } from './listing.ts';
 
@@ -17,13 +18,31 @@ function textOfBlock(block: CallToolResult['content'][number]): string {
   return block.type === 'resource' && 'text' in block.resource ? block.resource.text : `(${block.type} left out)`;
 }
 
-function producedBy({ content, structuredContent, isError }: CallToolResult, conceal: Conceal): Produced {
-  const text = conceal(content.map(textOfBlock).join('\n'));
-  if (isError) return { error: headOf(text, 2000) || 'The tool failed, and gave no reason.' };
-  return { value: conceal((structuredContent as Json | undefined) ?? parseAnswer(text)) };
+/** Text that is a JSON object or list as a whole becomes a value. */
+function valueIn(text: string): Json {
+  try {
+    return /^\s*[[{]/.test(text) ? parseJson(text) : text;
+  } catch {
+    return text;
+  }
 }
 
-async function call({ server: name, definition }: ServedTool, args: JsonObject, { step }: CallContext) {
+function producedBy(result: CallToolResult, { readOnly }: ServedTool, conceal: Conceal): Produced {
+  const { content, structuredContent, isError } = result;
+  const text = () => conceal(content.map(textOfBlock).join('\n'));
+  if (!isError) {
+    const value = conceal((structuredContent as Json | undefined) ?? valueIn(text()));
+    return { value, notes: conceal.notes() };
+  }
+  const error = headOf(text(), 2000) || 'The tool failed, and gave no reason.';
+  // A server reports whatever its tool throws in this way, a lost connection of its own too.
+  if (!readOnly && soundsCutOff(error)) throw new Error(withNotes(error, conceal));
+  return { error, notes: conceal.notes() };
+}
+
+async function call(served: ServedTool, given: JsonObject, { step }: CallContext) {
+  const { server: name, definition } = served;
+  const args = withBareNumbers(given, definition.inputSchema);
   const { env, library, job, signal } = step;
   // A frame holds no addresses, as a file may have a secret written out in one.
   const server = definitionOf(library, job.agent)?.mcpServers.find((one) => one.name === name);
@@ -33,26 +52,18 @@ async function call({ server: name, definition }: ServedTool, args: JsonObject, 
   const result = await inSession(env, name, address, signal, (client, options) =>
     client.callTool({ name: definition.name, arguments: args }, { ...options, toolDefinition: definition }),
   );
-  return producedBy(result, address.conceal);
+  return producedBy(result, served, address.conceal);
 }
 
 export function mcpTool(served: ServedTool): Tool {
-  const { name: key, description, readOnly } = served;
+  const { description, readOnly } = served;
   const { properties } = served.definition.inputSchema;
   const takesAs = isObject(properties) && 'as' in properties;
   return {
     description,
-    schema: z.custom<JsonObject>().transform((args) => (takesAs ? args : withoutName(args))),
+    schema: z.custom<JsonObject>().transform((args) => (refuseRounded(args), takesAs ? args : withoutName(args))),
     outside: { readOnly },
     ...(!readOnly && { ordered: true }),
-    async run(args, context) {
-      try {
-        const produced = await call(served, args, context);
-        return produced.error === undefined ? { ...produced, mends: [key] } : produced;
-      } catch (error) {
-        if (!isFault(error) || context.step.signal.aborted) throw error;
-        return { error: error.message, gaps: [{ key, text: error.message }] };
-      }
-    },
+    run: (args, context) => call(served, args, context),
   };
 }

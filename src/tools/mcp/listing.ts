@@ -5,6 +5,7 @@ import { Fault, isFault, messageOf } from '../../errors.ts';
 import type { JsonObject } from '../../json.ts';
 import type { Agent, McpServer } from '../../library/definition.ts';
 import { isAmong, isServed } from '../../library/grants.ts';
+import { isLongNumber } from '../../numbers.ts';
 import { until } from '../../waiting.ts';
 import { withName } from '../outside.ts';
 import { addressOf } from './address.ts';
@@ -24,6 +25,12 @@ const FRESH_MS = 60_000;
 const LONGEST_DESCRIPTION = 2048;
 const LONGEST_NAME = 128;
 
+const BOUND = /^(exclusive)?(min|max)(imum|Length|Items|Properties)$|^multipleOf$/i;
+
+/** A bound such as the largest 64-bit integer has arrived as text, and a schema needs it as a number. */
+const withNumericBounds = (schema: object): unknown =>
+  JSON.parse(JSON.stringify(schema), (key, value) => (BOUND.test(key) && isLongNumber(value) ? Number(value) : value));
+
 async function list(env: Env, server: McpServer): Promise<ServedTool[]> {
   const address = addressOf(env, server);
   const { inSession } = await import('./session.ts');
@@ -35,7 +42,7 @@ async function list(env: Env, server: McpServer): Promise<ServedTool[]> {
     server: server.name,
     description: address.conceal(description).slice(0, LONGEST_DESCRIPTION).toWellFormed(),
     readOnly: annotations?.readOnlyHint === true,
-    definition: address.conceal({ name, inputSchema } as ServedTool['definition']),
+    definition: address.conceal({ name, inputSchema: withNumericBounds(inputSchema) } as ServedTool['definition']),
   }));
   return [...new Map(served.map((tool) => [tool.name, tool])).values()];
 }
