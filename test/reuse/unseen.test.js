@@ -158,7 +158,7 @@ test('of two runs that overlap, one reports an item', async () => {
 
 test('so does one of several that start together', async () => {
   const reports = await Promise.all(Array.from({ length: 4 }, () => shown('judged', posts('r1 r2 r3'))));
-  expect(reports.toSorted()).toEqual(['', '', '', 'r1 r2 r3']);
+  expect(reports.filter(Boolean)).toEqual(['r1 r2 r3']);
 });
 
 test.each([

@@ -77,6 +77,14 @@ test('a run has the time zone of the schedule that started it', async () => {
   expect([before, today()]).toContainEqual(told);
 });
 
+test('an occurrence that has its run is not overdue when its request has changed', async () => {
+  await deploy(daily('rezoned'));
+  const [{ lastRun }] = await tickAndWait('2027-03-22T22:00Z');
+  await deploy({ cron: '0 22 * * *', prompt: 'rezoned' });
+  expect(await tickAndWait('2027-03-22T22:00:30Z')).toMatchObject([{ lastRun, overdue: null }]);
+  expect(asked()).toEqual(['rezoned']);
+});
+
 test("a scheduled run's template prints dates in its zone", async () => {
   const steps = [{ Select: { from: 'input.none' } }];
   const body = '{{ "2027-03-24T22:00:00Z" | date: "%F %H:%M" }}';

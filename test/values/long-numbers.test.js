@@ -4,6 +4,8 @@ import { schemaProblem } from '../../src/values/field-schemas.ts';
 import { fillInput, outputProblems } from '../../src/values/fields.ts';
 import { select } from '../../src/values/select.ts';
 import { renderPrompt, renderReport, renderValue } from '../../src/values/template.ts';
+import { useEdaha } from '../support/index.js';
+import { textAt } from '../workspace/calls.js';
 
 const ID = '1234567890123456789';
 const NEXT = '1234567890123456790';
@@ -101,4 +103,28 @@ test('an argument and a report keep the digits', () => {
     row: { id: ID },
   });
   expect(renderReport('Order {{ id }}', { id: ID })).toBe(`Order ${ID}`);
+});
+
+const edaha = useEdaha({
+  agents: {
+    refunder: { tools: [], input: { id: { type: 'integer' } } },
+    orders: {
+      steps: [
+        { WebFetch: { url: 'https://example.com/orders', as: 'orders' } },
+        { Select: { from: 'orders', sort: '-id', limit: 1, as: 'newest' } },
+        { Agent: { subagent_type: 'refunder', each: 'newest' } },
+        { Write: { file_path: 'newest.json', value: 'newest' } },
+      ],
+      body: 'Order {{ newest[0].id }}',
+    },
+  },
+});
+
+test('a fetched id reaches a child, a file and the report with all its digits', async () => {
+  edaha.web({ '*': `[{"id": ${ID}}, {"id": ${NEXT}}]` });
+  edaha.script(() => 'Refunded');
+  const { id, report } = await edaha.run('orders');
+  expect(edaha.model.requests[0].prompt).toContain(NEXT);
+  expect(JSON.parse(await textAt(edaha, id, 'newest.json'))).toEqual([{ id: NEXT }]);
+  expect(report.trim()).toBe(`Order ${NEXT}`);
 });
