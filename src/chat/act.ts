@@ -86,7 +86,7 @@ async function steer(env: Env, arrival: Arrival, intent: Extract<Intent, { run: 
   if (intent.kind === 'continue') {
     await answer(env, arrival, intent.run, null);
     // Before the receipt, as the run may refuse it.
-    if ((await run.summary()).round === intent.round) await run.addMessage(intent.text);
+    if ((await run.summary()).round === intent.round) await run.addMessage(intent.text, true);
   }
   await answer(env, arrival, intent.run, receipt);
   if (intent.kind === 'cancel') await run.cancel();

@@ -2,7 +2,7 @@
 import type { Env } from '../env.ts';
 import type { Agent, Destination } from '../library/definition.ts';
 import { summaryOf } from '../tree/show.ts';
-import type { Post, Tree } from '../tree/state.ts';
+import type { Post, RunState, Tree } from '../tree/state.ts';
 import type { Origin } from '../tree/views.ts';
 import { outboxNamed } from './outbox.ts';
 
@@ -16,17 +16,21 @@ export function postFor(env: Env, agent: Agent, deliver?: boolean | Destination[
   return { destinations, origin: origin ?? null, deliveries: [], revision: 0 };
 }
 
-/** The person who asked hears of any ending. The others hear of neither an empty answer nor a cancel. */
+const isForOrigin = ({ post, conversation }: RunState) =>
+  Boolean(post?.origin) && !(conversation.isFollowUp && post?.isAside);
+
+/** The person who asked hears of any ending. The others hear of no empty answer, cancel or follow-up. */
 export async function postReport(env: Env, ended: Tree, report: string): Promise<void> {
-  const { post, id, ending } = ended.run;
+  const { post, id, ending, conversation } = ended.run;
   if (!post) return;
-  const destinations = report.trim() && ending?.status !== 'cancelled' ? post.destinations : [];
-  if (!destinations.length && !post.origin) return;
+  const isForAll = report.trim() && ending?.status !== 'cancelled' && !conversation.isFollowUp;
+  const destinations = isForAll ? post.destinations : [];
+  if (!destinations.length && !isForOrigin(ended.run)) return;
   const isCut = report.length > LONGEST_SENT;
   const markdown = report.slice(0, LONGEST_SENT).toWellFormed();
   await outboxNamed(env, id).post({ kind: 'report', markdown, isCut, run: summaryOf(ended) }, destinations);
 }
 
 export async function postQuestions(env: Env, { run, asking }: Tree): Promise<void> {
-  if (run.post?.origin && asking.size > 0) await outboxNamed(env, run.id).watch();
+  if (isForOrigin(run) && asking.size > 0) await outboxNamed(env, run.id).watch();
 }

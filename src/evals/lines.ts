@@ -1,3 +1,4 @@
+import { parseJson } from '../json.ts';
 import { Fault, messageOf } from '../errors.ts';
 
 export const RESULTS = 'results.jsonl';
@@ -9,7 +10,7 @@ export function* jsonLines(file: string, text: string, torn: (line: number) => v
     if (!line.trim()) continue;
     let value: unknown;
     try {
-      value = JSON.parse(line.trim());
+      value = parseJson(line.trim());
     } catch (error) {
       if (at === lines.length - 1 && line.startsWith('{')) return torn(at + 1);
       const cause = `This line is not JSON (${messageOf(error)}).`;

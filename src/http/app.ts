@@ -12,6 +12,7 @@ import { openApiRoutes } from './openapi.ts';
 import { pageRoutes } from './page.ts';
 import { readingRoutes } from './reading.ts';
 import { resultRoutes } from './results.ts';
+import { roundRoutes } from './rounds.ts';
 import { sessionRoutes } from './session.ts';
 import { steeringRoutes } from './steering.ts';
 
@@ -41,6 +42,7 @@ export function createApp(): App {
   for (const addRoutes of [
     steeringRoutes,
     readingRoutes,
+    roundRoutes,
     resultRoutes,
     fileRoutes,
     agentRoutes,

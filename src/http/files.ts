@@ -15,6 +15,16 @@ const AS_DOWNLOAD = {
 
 const Files = z.object({ files: z.array(z.object({ path: z.string(), size: z.number() })) });
 
+const Changes = z.object({
+  changes: z.array(
+    z.object({
+      path: z.string(),
+      removed: z.boolean(),
+      uploaded: z.string().nullable().describe('The SHA-256 of the file that the run started with, as hex'),
+    }),
+  ),
+});
+
 export function fileRoutes(app: App): void {
   app.openapi(
     {
@@ -25,6 +35,17 @@ export function fileRoutes(app: App): void {
       responses: replies('The path and size of each file', { schema: Files }),
     },
     async (c) => c.json({ files: (await runOf(c).files('')).map(({ path, size }) => ({ path, size })) }),
+  );
+
+  app.openapi(
+    {
+      method: 'get',
+      path: '/runs/{id}/changes',
+      summary: 'List the files that a run has written or removed',
+      request: { params: RunId },
+      responses: replies('Each such file', { schema: Changes }),
+    },
+    async (c) => c.json({ changes: [...(await runOf(c).changedFiles())] }),
   );
 
   // OpenAPI has no way to say that a parameter holds slashes, so this route is described apart.

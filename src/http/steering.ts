@@ -1,6 +1,5 @@
 // Routes that start or change runs.
 import { z } from '@hono/zod-openapi';
-import { Limits } from '../library/schemas.ts';
 import { keepDefinitions } from '../run/deployed.ts';
 import { NewAnswer, NewMessage, NewRun } from '../run/request.ts';
 import { startRun } from '../run/start.ts';
@@ -44,10 +43,13 @@ export function steeringRoutes(app: App): void {
       method: 'post',
       path: '/runs/{id}/resume',
       summary: 'Redo what a run left unfinished',
-      request: { params: RunId, body: jsonBody(z.strictObject({ limits: Limits.optional() })) },
+      request: { params: RunId, body: jsonBody(NewRun.pick({ limits: true, unattended: true })) },
       responses: summary,
     },
-    async (c) => c.json(await runOf(c).resume(c.req.valid('json').limits ?? {}, await keepDefinitions(c.env))),
+    async (c) => {
+      const { limits = {}, unattended } = c.req.valid('json');
+      return c.json(await runOf(c).resume({ limits, unattended, definitions: await keepDefinitions(c.env) }));
+    },
   );
 
   app.openapi(

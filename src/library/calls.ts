@@ -5,6 +5,7 @@ const count = z.int().min(0);
 const texts = z.union([z.string(), z.array(z.string())]);
 const as = z.string().optional().describe('Name to store the result under');
 const each = z.string().optional().describe('Name of a stored list: one call per item, in parallel, with {{ item }}');
+const replaces = z.string().optional().describe('Name of a failed call whose work this does another way');
 const edit = { old_string: z.string(), new_string: z.string(), replace_all: z.boolean().optional() };
 
 export const CALLS = {
@@ -16,6 +17,7 @@ export const CALLS = {
     model: z.string().optional(),
     run_in_background: z.boolean().optional().describe('Go on at once; the result arrives later'),
     each,
+    replaces,
     as,
   }),
   WebFetch: z.strictObject({
@@ -23,6 +25,7 @@ export const CALLS = {
     prompt: z.string().optional().describe('Ignored: the whole document is stored'),
     expect: z.literal('feed').optional().describe('Fail unless it is a feed'),
     each,
+    replaces,
     as,
   }),
   WebSearch: z.strictObject({
@@ -106,7 +109,7 @@ export const CALLS = {
           header: z.string().optional(),
           options: z.array(z.strictObject({ label: z.string(), description: z.string().optional() })).optional(),
           multiSelect: z.boolean().optional(),
-          default: z.string().optional().describe('Taken if nobody answers; else the first option is'),
+          default: z.string().optional().describe('Taken if nobody answers; without one the call then fails'),
         }),
       )
       .min(1)

@@ -6,8 +6,9 @@ import type { Usage } from '../tree/views.ts';
 const PER_MILLION = 1e-6;
 const SEARCH_USD = 0.01;
 const CACHE_WRITE = { '5m': 1.25, '1h': 2 };
-/** The API does not bound what a search adds to the prompt, so this much is allowed for each. */
-const SEARCH_TOKENS = 12_000;
+/** What a search usually adds to the prompt. Only the context window bounds it. */
+const SEARCH_TOKENS = 30_000;
+const CONTEXT_TOKENS = 1_000_000;
 const SHORTEST_REPLY = 256;
 
 export type CacheTtl = keyof typeof CACHE_WRITE;
@@ -43,6 +44,7 @@ export function quoteFor(price: Price, { inputTokens, maxTokens, searches, ttl, 
   const scale = scaleAt(price, tokens);
   return {
     inputUsd: tokens * CACHE_WRITE[ttl] * price.input * scale + searches * SEARCH_USD,
+    ...(searches > 0 && { searchUsd: CONTEXT_TOKENS * price.input * scaleAt(price, CONTEXT_TOKENS) }),
     usdPerToken: price.output * scale,
     maxTokens,
     minTokens: Math.min(maxTokens, cutAt === undefined ? SHORTEST_REPLY : cutAt * 2),

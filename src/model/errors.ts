@@ -6,6 +6,7 @@ import { retryAfterMs } from '../waiting.ts';
 
 /** A proxy may answer with a whole page. */
 const LONGEST_MESSAGE = 500;
+const TOO_LONG = /prompt is too long/i;
 const SPEND_CAP = /credit balance|usage limits?|spend(ing)? (limit|cap)/i;
 
 /** What a failed call means for its node. An error in mid-stream has a type and no status. */
@@ -35,5 +36,7 @@ export function outcomeOfError(error: unknown): Outcome {
   if (status === 529 || status === 503 || type === 'overloaded_error') return { ...retry, trouble: 'overload' };
   const mayPass =
     status === undefined ? type !== 'invalid_request_error' : status >= 500 || status === 408 || status === 409;
-  return mayPass ? { ...retry, trouble: 'connection' } : { kind: 'failed', error: reason };
+  return mayPass
+    ? { ...retry, trouble: 'connection' }
+    : { kind: 'failed', error: reason, final: status === 413 || TOO_LONG.test(said) };
 }

@@ -4,7 +4,7 @@ import { readRequest } from './request.ts';
 import { nextMove } from './stand-in.ts';
 import { usageOf } from './usage.ts';
 import { sampleWeb } from './web.ts';
-import { listen, replyOf, sendMessage } from './wire.ts';
+import { listen, replyOf, sendJson, sendMessage, tokensIn } from './wire.ts';
 
 export interface Rehearsal {
   /** Settings that aim a local Worker at the stand-in model. */
@@ -19,6 +19,7 @@ export async function startRehearsal(agentsFolder: string): Promise<Rehearsal> {
   const web = sampleWeb(agentsFolder);
   const { url, close } = await listen(async (incoming, response) => {
     const body = (await json(incoming)) as MessageCreateParams;
+    if (incoming.url?.includes('count_tokens')) return sendJson(response, 200, { input_tokens: tokensIn(body) });
     const content = nextMove(readRequest(body));
     sendMessage(response, replyOf(body.model, content, usageOf(body, content)), body.stream);
   });

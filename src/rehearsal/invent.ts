@@ -74,27 +74,38 @@ function inventString(schema: JsonObject, name: string, material: Material, ordi
     .join('');
 }
 
+/** How many references to follow before only what is required is made. */
+const DEEPEST = 3;
+
 export function invent(root: JsonObject, material: Material, sibling?: number): Json {
-  function valueOf(schema: Json | undefined, name: string, ordinal?: number): Json {
+  function valueOf(schema: Json | undefined, name: string, ordinal?: number, depth = 0): Json {
+    // A recursive schema must end somewhere.
+    const isDeep = depth > DEEPEST;
+    if (depth > 2 * DEEPEST) return null;
     if (!isObject(schema)) return inventString({}, name, material, ordinal);
     if (schema.const !== undefined) return schema.const;
     if (Array.isArray(schema.enum)) return schema.enum[0] ?? null;
     if (typeof schema.$ref === 'string') {
       const steps = schema.$ref.split('/').slice(1);
       const target = steps.reduce<Json | undefined>((at, key) => (isObject(at) ? at[key] : undefined), root);
-      return valueOf(target, name, ordinal);
+      return valueOf(target, name, ordinal, depth + 1);
     }
-    const choices = schema.anyOf ?? schema.allOf;
-    if (Array.isArray(choices)) return valueOf(choices[0], name, ordinal);
+    const choices = schema.anyOf ?? schema.oneOf ?? schema.allOf;
+    if (Array.isArray(choices)) return valueOf(choices.at(isDeep ? -1 : 0), name, ordinal, depth);
 
     switch ([schema.type].flat()[0]) {
       case 'object': {
-        const properties = Object.entries(isObject(schema.properties) ? schema.properties : {});
-        return Object.fromEntries(properties.map(([key, inner]) => [key, valueOf(inner, key, ordinal)]));
+        const properties = Object.entries(isObject(schema.properties) ? schema.properties : {}).filter(
+          ([key]) => !isDeep || [schema.required].flat().includes(key),
+        );
+        return Object.fromEntries(properties.map(([key, inner]) => [key, valueOf(inner, key, ordinal, depth)]));
       }
       case 'array': {
-        const length = Math.min(Math.max(2, bound(schema, 'minItems') ?? 0), bound(schema, 'maxItems') ?? Infinity);
-        return Array.from({ length }, (_, index) => valueOf(schema.items, name, index + 1));
+        const length = Math.min(
+          Math.max(isDeep ? 0 : 2, bound(schema, 'minItems') ?? 0),
+          bound(schema, 'maxItems') ?? Infinity,
+        );
+        return Array.from({ length }, (_, index) => valueOf(schema.items, name, index + 1, depth));
       }
       case 'integer':
       case 'number':

@@ -1,7 +1,7 @@
 // A model that follows a routine: load a skill, ask, fetch, select, delegate, write, answer. It looks at its own
 // earlier calls and repeats none of them, so it always ends.
 import type { ContentBlock } from '@anthropic-ai/sdk/resources/messages';
-import { textOf } from '../json.ts';
+import { type JsonObject, textOf } from '../json.ts';
 import { type Brief, briefOf, closestTo, handOver, namedIn, type Offer, offersOf } from './brief.ts';
 import { filledOutline, templateIn } from './format.ts';
 import { excerpt, invent, linksIn, placeholder } from './invent.ts';
@@ -20,6 +20,12 @@ type Move = (request: ModelRequest, brief: Brief) => ContentBlock[];
 const callsTo = ({ history }: ModelRequest, tool: string) => history.filter(({ name }) => name === tool);
 const storedAs = ({ input }: Exchange) => textOf(input.as ?? '');
 const hasItems = ({ text }: Exchange) => /^Stored as .*\n(List of [1-9]|\[\{)/.test(text);
+
+/** The system prompt has a schema that structured output cannot carry. */
+function schemaOf({ schema, system }: ModelRequest): JsonObject | undefined {
+  const [, inWords] = /of this schema:\n(.*)/.exec(system) ?? [];
+  return schema ?? (inWords ? (JSON.parse(inWords) as JsonObject) : undefined);
+}
 
 /** A move that is made at most once, and only if its tool is offered. */
 const once =
@@ -50,6 +56,10 @@ const ask = once('AskUserQuestion', (request, brief) => {
   const question = questionIn(brief);
   return question && !choiceMade(request, brief) ? [{ questions: [question] }] : [];
 });
+
+const search = once('WebSearch', (_request, { instructions, subject }) =>
+  /\b(web)?search|検索/i.test(instructions) ? [{ query: excerpt(subject, 80) || 'sample' }] : [],
+);
 
 const fetchLinks = once('WebFetch', (_request, { instructions }) =>
   linksIn(instructions)
@@ -122,7 +132,7 @@ function section(child: Exchange): string {
 }
 
 const returnResults = once('Return', (request, brief) => {
-  if (request.schema || filledOutline(brief)) return [];
+  if (schemaOf(request) || filledOutline(brief)) return [];
   const prescribed = templateIn(brief);
   if (prescribed && !callsTo(request, 'Read').some(({ isError }) => isError))
     return [{ template: prescribed.template }];
@@ -134,25 +144,28 @@ const returnResults = once('Return', (request, brief) => {
 });
 
 const answer: Move = (request, brief) => {
-  const searches = request.tools.includes('web_search') && /\b(web)?search|検索/i.test(brief.instructions);
-  const sources = (searches ? [1, 2] : []).map((number) => ({
-    title: `Sample source ${number}`,
-    url: `https://example.com/samples/source-${number}`,
-  }));
+  const searches = request.tools.includes('web_search');
+  const sources = (searches || callsTo(request, 'WebSearch').some(({ isError }) => !isError) ? [1, 2] : []).map(
+    (number) => ({
+      title: `Sample source ${number}`,
+      url: `https://example.com/samples/source-${number}`,
+    }),
+  );
   const links = [...sources.map(({ url }) => url), ...brief.links];
   const prose = [
     placeholder(request.results.length === 0 && request.turn > 1 ? request.latest : brief.subject),
     ...sources.map(({ title, url }) => `- [${title}](${url})`),
   ];
   const text = filledOutline({ ...brief, links }) ?? prose.join('\n');
+  const schema = schemaOf(request);
   return [
     ...(searches ? searchBlocks(excerpt(brief.subject, 80), sources) : []),
-    textBlock(request.schema ? JSON.stringify(invent(request.schema, { ...brief, links })) : text),
+    textBlock(schema ? JSON.stringify(invent(schema, { ...brief, links })) : text),
   ];
 };
 
 export function nextMove(request: ModelRequest): ContentBlock[] {
   const brief = briefOf(request);
-  const moves = [loadSkill, ask, fetchLinks, select, delegate, write, readForTemplate, returnResults].values();
+  const moves = [loadSkill, ask, search, fetchLinks, select, delegate, write, readForTemplate, returnResults].values();
   return moves.map((move) => move(request, brief)).find((blocks) => blocks.length > 0) ?? answer(request, brief);
 }

@@ -7,6 +7,7 @@ import { Journal } from '../step/journal.ts';
 import { valuesOf } from '../step/stored.ts';
 import type { CallView, NodeDetail } from '../tree/views.ts';
 import { readJournal } from './read.ts';
+import { runNamed } from './run.ts';
 import { preview } from '../values/preview.ts';
 
 const textsOf = (blocks: { type: string; text?: string }[]) =>
@@ -47,6 +48,7 @@ export async function nodeDetail(env: Env, run: string, id: string): Promise<Nod
       return { model, said: textsOf(ask), text: textsOf(reply).join(''), searches, calls: made.map(viewOfCall) };
     }),
     rejected: journal.get(`rejected:${turns.length}`)?.text ?? null,
+    effects: await runNamed(env, run).effectsOf(id),
     answer: journal.get('ending')?.answer ?? null,
   };
 }

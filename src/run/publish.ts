@@ -1,7 +1,9 @@
 import { postReport } from '../delivery/post.ts';
 import type { Env } from '../env.ts';
+import { withoutQueries } from '../format.ts';
 import { markSeen } from '../reuse/seen.ts';
 import type { Ending } from '../step/entries.ts';
+import { SEARCHER } from '../tree/messages.ts';
 import { type Node, ROOT, type Tree } from '../tree/state.ts';
 import { listRun } from './catalog.ts';
 import { prefixOf, unpack } from './packing.ts';
@@ -20,10 +22,11 @@ async function salvage(tree: Tree, endingOf: (node: Node) => Promise<Ending>): P
   for (const node of tree.nodes.values()) {
     const isCovered = covered.has(node.parent);
     if (isCovered || node.status === 'done') covered.add(node.id);
-    if (isCovered || node.status !== 'done') continue;
-    const answer = size < SALVAGE_SIZE ? (await endingOf(node)).answer : node.summary;
+    if (isCovered || node.status !== 'done' || node.agent === SEARCHER) continue;
+    const ending = size < SALVAGE_SIZE ? await endingOf(node) : { answer: node.summary };
+    const answer = ('text' in ending && ending.text) || ending.answer;
     size += JSON.stringify(answer).length;
-    salvaged.push({ agent: node.agent, label: node.label, answer });
+    salvaged.push({ agent: node.agent, label: withoutQueries(node.label), answer });
   }
   return salvaged;
 }

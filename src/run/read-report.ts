@@ -4,8 +4,9 @@ import type { RunSummary } from '../tree/views.ts';
 import { catalogOf } from './catalog.ts';
 import { reportKey } from './publish.ts';
 
-export async function readReport(env: Env, { id, round, endedAt }: RunSummary): Promise<R2ObjectBody> {
-  const report = endedAt === null ? null : await env.BUCKET.get(reportKey(id, round));
+export async function readReport(env: Env, run: RunSummary, round = run.round): Promise<R2ObjectBody> {
+  if (round > run.round) throw new Fault(`The run has no round ${round}.`, 'not_found');
+  const report = run.endedAt === null && round === run.round ? null : await env.BUCKET.get(reportKey(run.id, round));
   if (!report) throw new Fault('The run has not ended, so it has no report yet.', 'conflict');
   return report;
 }

@@ -17,12 +17,12 @@ function rehearsalNote({ usage }: RunState): string {
   return `> **Rehearsal.** A stand-in model wrote this from invented samples, and nothing was paid for: ${estimate}.`;
 }
 
-function missingSection({ limitMet }: RunState, { gaps }: Ending): string[] {
-  const missing = [...new Set(limitMet ? [limitMet, ...gaps] : gaps)];
-  if (!missing.length) return [];
-  const lines = missing.slice(0, GAPS_SHOWN).map((gap) => `- ${escapeText(gap)}`);
-  if (missing.length > GAPS_SHOWN) lines.push(`- and ${missing.length - GAPS_SHOWN} more`);
-  return ['---', '**Missing from this report**', lines.join('\n')];
+function section(title: string, texts: string[] = []): string[] {
+  const all = [...new Set(texts)];
+  if (!all.length) return [];
+  const lines = all.slice(0, GAPS_SHOWN).map((text) => `- ${escapeText(text)}`);
+  if (all.length > GAPS_SHOWN) lines.push(`- and ${all.length - GAPS_SHOWN} more`);
+  return ['---', `**${title}**`, lines.join('\n')];
 }
 
 function salvageSections(run: RunState, salvaged: Salvaged[]): string[] {
@@ -38,7 +38,11 @@ function salvageSections(run: RunState, salvaged: Salvaged[]): string[] {
 export function writeReport(run: RunState, result: Ending | Salvaged[]): string {
   const body = Array.isArray(result)
     ? salvageSections(run, result)
-    : [reportOf(result.answer), ...missingSection(run, result)];
+    : [
+        reportOf(result.text ?? result.answer),
+        ...section('Missing from this report', run.limitMet ? [run.limitMet, ...result.gaps] : result.gaps),
+        ...section('Notes', result.footnotes),
+      ];
   const parts = [...(run.options.rehearsal ? [rehearsalNote(run)] : []), ...body];
   const report = parts.map((part) => part.replace(/^\s*\n/, '').trimEnd()).filter(Boolean);
   return report.length ? `${report.join('\n\n')}\n` : '';

@@ -1,24 +1,26 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
-import type { Limits } from '../library/definition.ts';
+import type { Task } from '../library/definition.ts';
 import { unmarkUndelivered } from '../reuse/seen.ts';
+import type { Ending } from '../step/entries.ts';
 import * as control from '../tree/control.ts';
+import { adoptEffect, strayEffects } from '../tree/effects.ts';
 import { type Job, jobFor } from '../tree/job.ts';
 import { CLAIM_MS } from '../tree/limits.ts';
 import type { Claim, Packed, Progress, Quote, Settlement } from '../tree/messages.ts';
 import { openCalls } from '../tree/nodes.ts';
 import type { Start } from '../tree/open.ts';
 import { summaryOf, updateSince, viewOf, viewOfNode } from '../tree/show.ts';
-import { FRAMES } from '../tree/state.ts';
+import { FRAMES, ROOT, ROUNDS } from '../tree/state.ts';
 import * as steps from '../tree/steps.ts';
-import type { Delivery } from '../tree/views.ts';
+import type { Delivery, Round } from '../tree/views.ts';
 import { type Change, type Commit, STARTER } from '../workspace/changes.ts';
 import { commit } from '../workspace/commit.ts';
 import { listRun } from './catalog.ts';
-import { erase } from './erase.ts';
+import { erase, finishErasing } from './erase.ts';
 import { type Event, Keeper } from './keeper.ts';
-import { firstPage } from './packing.ts';
+import { firstPage, unpack } from './packing.ts';
 import { bodyOf } from './view-body.ts';
 
 export const runNamed = (env: Env, id: string) => env.RUN.getByName(id);
@@ -32,6 +34,11 @@ export function runWithId(env: Env, id: string) {
 /** One run, and the only truth about it. The rules are in `tree/`; this is their door. */
 export class Run extends DurableObject<Env> {
   readonly #keeper = new Keeper(this.ctx, this.env);
+
+  constructor(ctx: DurableObjectState, env: Env) {
+    super(ctx, env);
+    void finishErasing(ctx, env);
+  }
 
   override alarm(): void {
     this.#keeper.onAlarm();
@@ -77,6 +84,20 @@ export class Run extends DurableObject<Env> {
     return this.#keeper.applyInCompany((tree) => steps.allowFetches(tree, claim, wanted));
   }
 
+  /** The effects of abandoned work that a node should know of. */
+  strayEffects(node: string) {
+    return strayEffects(this.#keeper.tree, this.#node(node));
+  }
+
+  /** The result of the stray effect that a call would repeat, if there is one. */
+  adoptEffect(claim: Claim, call: string, hash: string): Packed | null {
+    const effect = this.#keeper.apply((tree) => {
+      const node = steps.claimedNode(tree, claim);
+      return node && adoptEffect(tree, node, call, hash);
+    });
+    return effect ? this.#keeper.store.entry(effect.node, `effect:${effect.key}`) : null;
+  }
+
   async settle(settlements: Settlement[]): Promise<void> {
     await this.#keeper.applyInCompany((tree, now) =>
       settlements.forEach((settlement) => steps.settle(tree, settlement, now)),
@@ -115,8 +136,8 @@ export class Run extends DurableObject<Env> {
     const found = ids.values().map((id) => {
       const node = tree.nodes.get(id);
       if (!node) return null;
-      const { status, error, receipt } = node;
-      return { status, error, receipt, ending: status === 'done' ? store.entry(id, 'ending') : null };
+      const { status, error, receipt, final } = node;
+      return { status, error, receipt, final, ending: status === 'done' ? store.entry(id, 'ending') : null };
     });
     return firstPage(found, (ended) => 500 + (ended?.ending?.length ?? 0));
   }
@@ -135,6 +156,10 @@ export class Run extends DurableObject<Env> {
 
   files(place: string) {
     return this.#keeper.tree && this.#keeper.store.files.list(place);
+  }
+
+  changedFiles() {
+    return this.#keeper.tree && this.#keeper.store.files.changed();
   }
 
   /** As many of these files as fit a page; null for one that is not there. */
@@ -157,10 +182,47 @@ export class Run extends DurableObject<Env> {
     return viewOfNode(this.#node(id));
   }
 
+  effectsOf(node: string) {
+    const effects = this.#keeper.tree.effects.values().filter((effect) => effect.node === node);
+    return [...effects]
+      .sort((a, b) => a.at - b.at)
+      .map(({ tool, args, outcome, round }) => ({ tool, args, outcome, round }));
+  }
+
+  async rounds(): Promise<Round[]> {
+    const { tree, store } = this.#keeper;
+    const { prompt } = await unpack<Task>(this.env.BUCKET, store.entry(ROOT, 'task')!);
+    const stored = store.all<Partial<Round>>(ROUNDS);
+    const { run } = tree;
+    const first = { kind: 'start', message: prompt, startedAt: run.createdAt } as const;
+    const unknown = {
+      kind: 'resume',
+      message: null,
+      startedAt: null,
+      status: null,
+      reason: null,
+      endedAt: null,
+    } as const;
+    return Array.from({ length: run.round }, (_, at) => {
+      const round = at + 1;
+      const hasEnded = round < run.round || run.endedAt !== null;
+      return {
+        round,
+        ...unknown,
+        ...(at ? stored.get(`${round} start`) : first),
+        ...(hasEnded && stored.get(`${round} end`)),
+      };
+    });
+  }
+
   /** Waits up to `waitMs` for an ending or a question. */
   async view(withNodes: boolean, waitMs = 0) {
     await this.#keeper.until(({ run, asking }) => run.endedAt !== null || (asking.size > 0 && !run.ending), waitMs);
-    return bodyOf(viewOf(this.#keeper.tree, withNodes));
+    const { tree, store } = this.#keeper;
+    const view = viewOf(tree, withNodes);
+    const ending = view.endedAt !== null && this.#node(ROOT).status === 'done' && store.entry(ROOT, 'ending');
+    const shown = { answer: ending ? (await unpack<Ending>(this.env.BUCKET, ending)).answer : null, ...view };
+    return bodyOf(shown);
   }
 
   /** Lets changes gather for `gatherMs`, then waits up to `waitMs` for any since `revision`. An ending waits for neither. */
@@ -177,16 +239,16 @@ export class Run extends DurableObject<Env> {
     return this.summary();
   }
 
-  resume(limits: Partial<Limits>, definitions: string) {
-    return this.#steer((tree, now) => control.resume(tree, limits, definitions, now));
+  resume(resumption: control.Resumption) {
+    return this.#steer((tree, now) => control.resume(tree, resumption, now));
   }
 
   answer(question: string, text: string) {
-    return this.#steer((tree) => control.answer(tree, question, text));
+    return this.#steer((tree) => control.answer(tree, question, text, () => this.#keeper.store.findAnswer(question)));
   }
 
-  addMessage(text: string) {
-    return this.#steer((tree, now) => control.addMessage(tree, text, now));
+  addMessage(text: string, isFromOrigin = false) {
+    return this.#steer((tree, now) => control.addMessage(tree, text, isFromOrigin, now));
   }
 
   #steer(event: Event<void>) {
@@ -198,10 +260,7 @@ export class Run extends DurableObject<Env> {
   async erase(): Promise<void> {
     const { run } = this.#keeper.tree;
     control.mustHaveEnded(this.#keeper.tree);
-    await this.ctx.blockConcurrencyWhile(async () => {
-      await erase(this.env, run);
-      await this.ctx.storage.deleteAll();
-      this.#keeper.forget();
-    });
+    this.#keeper.forget();
+    await erase(this.ctx, this.env, run);
   }
 }

@@ -1,23 +1,11 @@
+import type { Answer } from '../tree/control.ts';
 import type { Packed } from '../tree/messages.ts';
 import { openTree } from '../tree/open.ts';
-import { FRAMES, type Node, type RunState, takeUnsaved, type Tree } from '../tree/state.ts';
-import { FILE_TABLES, FileTable } from '../workspace/table.ts';
-import { formatOf, migrate, type Migrations } from './migrations.ts';
+import { type Effect, EFFECTS, FRAMES, type Node, type RunState, takeUnsaved, type Tree } from '../tree/state.ts';
+import { FileTable } from '../workspace/table.ts';
+import { MIGRATIONS } from './formats.ts';
+import { formatOf, migrate } from './migrations.ts';
 import { firstPage } from './packing.ts';
-
-const MIGRATIONS: Migrations = [
-  (sql) =>
-    sql.exec(`
-      CREATE TABLE run (id INTEGER PRIMARY KEY, state TEXT NOT NULL);
-      CREATE TABLE nodes (position INTEGER PRIMARY KEY, state TEXT NOT NULL);
-      CREATE TABLE journal (node TEXT, key TEXT, data TEXT NOT NULL, PRIMARY KEY (node, key)) WITHOUT ROWID;
-      ${FILE_TABLES}
-    `),
-  (sql) =>
-    sql.exec(
-      `UPDATE run SET state = json_insert(state, '$.options.timezone', 'UTC', '$.options.unattended', json('false'))`,
-    ),
-];
 
 export type Row = { key: string; data: Packed };
 
@@ -45,7 +33,7 @@ export class Store {
     const run = JSON.parse(this.#sql.exec<{ state: string }>('SELECT state FROM run').one().state) as RunState;
     const rows = this.#sql.exec<{ state: string }>('SELECT state FROM nodes ORDER BY position');
     const nodes = Iterator.from(rows).map(({ state }) => JSON.parse(state) as Node);
-    return openTree(run, nodes, now);
+    return openTree(run, nodes, this.all<Effect>(EFFECTS).values().toArray(), now);
   }
 
   /** Writes with no `await` between them commit as one, and nothing leaves the object until they have. */
@@ -66,6 +54,18 @@ export class Store {
   entry(node: string, key: string): Packed | null {
     const [row] = this.#sql.exec<Row>('SELECT data FROM journal WHERE node = ? AND key = ?', node, key);
     return row?.data ?? null;
+  }
+
+  /** The whole of one of the run's own journals, whose entries are never long enough for R2. */
+  all<Value>(journal: string): Map<string, Value> {
+    const rows = this.#sql.exec<Row>('SELECT key, data FROM journal WHERE node = ?', journal);
+    return new Map(Iterator.from(rows).map(({ key, data }) => [key, JSON.parse(data) as Value]));
+  }
+
+  /** It looks through every node's journal, so it is only for explaining a refusal. */
+  findAnswer(question: string): Answer | undefined {
+    const [row] = this.#sql.exec<Row>('SELECT data FROM journal WHERE key = ?', `answer:${question}`);
+    return row && (JSON.parse(row.data) as Answer);
   }
 
   /** A page of a journal, without the long values, whose keys sort last and which are read one by one. */

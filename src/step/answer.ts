@@ -1,5 +1,6 @@
 // Checks an answer in code, and ends the node with it.
 import { isDeepStrictEqual } from 'node:util';
+import { withoutQueries } from '../format.ts';
 import { type Json, mapTexts } from '../json.ts';
 import type { Outcome } from '../tree/messages.ts';
 import type { Receipt } from '../tree/views.ts';
@@ -10,7 +11,7 @@ import { unseenInFiles } from '../workspace/links.ts';
 import { pathOf } from '../workspace/paths.ts';
 import { listFiles } from '../workspace/read.ts';
 import type { StepContext } from './context.ts';
-import { openGaps } from './gaps.ts';
+import { missingFrom } from './gaps.ts';
 import { unseenBy } from './seen.ts';
 import { sightingsOf } from './sightings.ts';
 
@@ -40,16 +41,28 @@ async function unproduced({ env, job, frame }: StepContext): Promise<string[]> {
   return (await Promise.all(problems)).flat();
 }
 
-/** `ownWords` is false for an answer that is a stored result, whose links the node cannot have made up. */
-export async function judge(step: StepContext, answer: Json, ownWords: boolean): Promise<Verdict> {
+export async function judge(
+  step: StepContext,
+  { answer, ownWords, templates, remark = '' }: Answered,
+): Promise<Verdict> {
   const { output } = step.frame.agent;
-  const faults = [...(output ? outputProblems(output, answer) : []), ...(await unproduced(step))];
-  const unseen = ownWords ? await unseenBy(step, citedLinks(answer)) : [];
+  // Only a template may be empty on purpose.
+  const isEmpty = templates === undefined && (answer === null || (typeof answer === 'string' && !answer.trim()));
+  const faults = [
+    ...(isEmpty ? ['It is empty'] : []),
+    ...(output ? outputProblems(output, answer) : []),
+    ...(await unproduced(step)),
+  ];
+  const { composed = [] } = step.links;
+  const cited = ownWords || composed.length ? citedLinks([answer, remark]) : [];
+  const unseen = await unseenBy(step, ownWords ? cited : cited.filter((link) => composed.includes(link)));
   const files = await unseenInFiles(step);
   const promised = new Set(step.frame.agent.produces.map(pathOf));
   const doubts = [
     // Links that are passed on with their mark need no repair.
-    ...(unseen.length && !isDeepStrictEqual(marked(answer, unseen), answer) ? [doubtOn('These links', unseen)] : []),
+    ...(unseen.length && !isDeepStrictEqual(marked([answer, remark], unseen), [answer, remark])
+      ? [doubtOn('These links', unseen)]
+      : []),
     ...files
       .filter(({ path }) => promised.has(path))
       .map(({ path, links }) => doubtOn(`These links in ${path}`, links)),
@@ -64,20 +77,39 @@ export const problemsOf = ({ faults, doubts }: Verdict): string[] => [...faults,
 
 const marked = (value: Json, links: string[]) => mapTexts(value, (text) => markUnverified(text, links));
 
-export function conclude({ journal, frame }: StepContext, given: Json, verdict: Verdict): Conclusion {
+export interface Answered {
+  answer: Json;
+  /** False for a stored result, whose links the node cannot have made up. */
+  ownWords?: boolean;
+  /** The templates that went into it. */
+  templates?: string;
+  /** Where a model wrote more than its JSON: the rest, and the whole. */
+  remark?: string | undefined;
+  text?: string | undefined;
+}
+
+const distinct = (texts: string[]) => [...new Set(texts)].slice(0, GAPS_KEPT);
+
+export function conclude({ journal, frame }: StepContext, given: Answered, verdict: Verdict): Conclusion {
   const { faults, unseen } = verdict;
   if (faults.length)
     return { kind: 'failed', error: `Its answer was not accepted: ${headOf(faults.join('; '), 1000)}` };
-  const answer = withDefaults(frame.agent.output ?? {}, unseen.length ? marked(given, unseen) : given);
-  const gaps = [
-    ...new Set(
-      openGaps(journal)
-        .values()
-        .flatMap(({ texts }) => texts),
-    ),
-  ].slice(0, GAPS_KEPT);
-  journal.put('ending', { answer, gaps, sightings: sightingsOf(journal) });
+  const checked = <Value extends Json | undefined>(value: Value) =>
+    (value && unseen.length ? marked(value, unseen) : value) as Value;
+  const answer = withDefaults(frame.agent.output ?? {}, checked(given.answer));
+  const flaws = missingFrom(journal, given.templates ?? '').map(({ gap }) => gap);
+  const gaps = distinct(flaws.map(({ text }) => withoutQueries(text)));
+  const footnotes = distinct(journal.results.flatMap((result) => result.footnotes ?? []));
+  const written = given.remark && { remark: checked(given.remark), text: checked(given.text) };
+  journal.put('ending', {
+    answer,
+    ...written,
+    gaps,
+    ...(footnotes.length > 0 && { footnotes }),
+    sightings: sightingsOf(journal),
+  });
   const missing = gaps.length > 1 ? `${gaps[0]} (and ${gaps.length - 1} more)` : gaps[0];
   const unverifiedLinks = [...new Set([...unseen, ...verdict.unseenInFiles])];
-  return { kind: 'done', summary: headOf(answer, SUMMARY_LENGTH), missing, receipt: { unverifiedLinks } };
+  const final = flaws.length > 0 && flaws.every((gap) => gap.final);
+  return { kind: 'done', summary: headOf(answer, SUMMARY_LENGTH), missing, final, receipt: { unverifiedLinks } };
 }

@@ -1,28 +1,32 @@
 // The driver for an agent whose calls come from a model. A step asks for one reply at most.
-import { isObject, type Json } from '../json.ts';
+import { isObject, parseJson, stringsIn } from '../json.ts';
 import { ROOT } from '../tree/state.ts';
-import { parseAnswer } from '../values/answer.ts';
-import { conclude, type Conclusion, judge, problemsOf } from './answer.ts';
+import { readAnswer, wholeText } from '../values/answer.ts';
+import { type Answered, conclude, type Conclusion, judge, problemsOf } from './answer.ts';
 import { keepAnswer, recallTurn } from './cache.ts';
 import { type Call, isBackground, numbered } from './call.ts';
 import { callRunner, plannerOf } from './calls.ts';
 import type { StepContext } from './context.ts';
+import { describeEffects, strayEffects } from './effects.ts';
 import type { Turn } from './entries.ts';
 import { converses, handedAnswer, speak } from './handoff.ts';
-import { openingMessage, repairMessage } from './prompts.ts';
-import { rewind } from './rewind.ts';
+import { effectsMessage, openingMessage, repairMessage } from './prompts.ts';
+import { forgetWithdrawn, rewind } from './rewind.ts';
 import { backgroundNews, textBlock, toolResults } from './show.ts';
 import { valuesOf } from './stored.ts';
-import { type Ask, finalText, takeTurn } from './turn.ts';
+import { type Ask, takeTurn, textsOf } from './turn.ts';
 
 export type ModelCall = Call & { useId: string };
 
 export const callsIn = (turns: readonly Turn[]): ModelCall[][] =>
   numbered(
-    turns.map(({ reply }) =>
+    turns.map(({ reply, exact = {} }) =>
       reply
         .filter((block) => block.type === 'tool_use')
-        .map(({ id, name, input }) => ({ useId: id, tool: name, args: isObject(input) ? input : {} })),
+        .map(({ id, name, input }) => {
+          const args = exact[id] === undefined ? input : parseJson(exact[id]);
+          return { useId: id, tool: name, args: isObject(args) ? args : {} };
+        }),
     ),
   );
 
@@ -30,20 +34,31 @@ export const callsIn = (turns: readonly Turn[]): ModelCall[][] =>
 const hasTurnsLeft = ({ journal, job, frame }: StepContext, heard: number) =>
   journal.turns.filter((turn) => turn.round === job.round && turn.heard === heard).length < frame.agent.maxTurns;
 
-async function answerOf(
-  step: StepContext,
-  turn: Turn,
-  calls: Call[],
-): Promise<{ answer: Json; ownWords: boolean } | undefined> {
-  if (!calls.length)
-    return turn.stop === 'pause_turn' ? undefined : { answer: parseAnswer(finalText(turn.reply)), ownWords: true };
+/** What the model has said since it was last asked for an answer: by its task, a message, or a repair. */
+function spokenAnswer({ journal: { turns }, frame }: StepContext): Answered {
+  const start = turns.findLastIndex((turn, at) => turn.repair || turn.heard !== turns[at - 1]?.heard);
+  const texts = turns.slice(start).flatMap(({ reply }) => textsOf(reply));
+  const isTyped = frame.agent.output !== undefined;
+  const last = readAnswer(texts.at(-1) ?? '', isTyped);
+  const text = typeof last.answer === 'string' ? wholeText(texts) : texts.at(-1)!;
+  return { ...(text === texts.at(-1) ? last : readAnswer(text, isTyped)), text, ownWords: true };
+}
+
+/** The template with which the model finished, if it did so. */
+const templatesIn = (turns: Call[][]): string =>
+  (turns.at(-1) ?? []).flatMap(({ tool, args }) => (tool === 'Return' ? stringsIn(args.template) : [])).join('\n');
+
+async function answerOf(step: StepContext, turn: Turn, turns: Call[][]): Promise<Answered | undefined> {
+  const calls = turns.at(-1)!;
+  if (!calls.length) return turn.stop === 'pause_turn' ? undefined : spokenAnswer(step);
   const handed = await handedAnswer(step, calls);
-  if (handed !== undefined) return { answer: handed, ownWords: false };
+  if (handed !== undefined) return { answer: handed, templates: '' };
   const returned = calls.find(
     ({ id, tool }) => tool === 'Return' && step.journal.get(`result:${id}`)?.error === undefined,
   );
   if (!returned) return undefined;
-  return { answer: (await valuesOf(step, [returned.id]))[0] ?? null, ownWords: returned.args.value === undefined };
+  const answer = (await valuesOf(step, [returned.id]))[0] ?? null;
+  return returned.args.value === undefined ? { answer, ownWords: true, templates: templatesIn(turns) } : { answer };
 }
 
 /** Runs the last reply's calls. Gives how the step ends, or what to say besides their results. */
@@ -61,10 +76,10 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const news = calls
     .flat()
     .filter((call) => isBackground(call) && !told.has(call.id) && journal.get(`result:${call.id}`));
-  const answered = await answerOf(step, last, calls.at(-1)!);
+  const answered = await answerOf(step, last, calls);
   const all = answered && (await runner.waitForAll());
   if (all) return { kind: 'wait', wait: all };
-  const speech = answered && !calls.at(-1)!.length && !news.length && finalText(last.reply).trim();
+  const speech = answered && !calls.at(-1)!.length && !news.length && textsOf(last.reply).join('\n\n').trim();
   const listening = speech && converses(step.frame.agent, job.node === ROOT) && (await speak(step, speech, last.heard));
   if (listening) return listening;
   const unheard = journal
@@ -75,18 +90,36 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const next = { heard: unheard.at(-1) ?? last.heard, ...(news.length > 0 && { delivered: news.map(({ id }) => id) }) };
   if (!answered || said.length) return { ...next, ask: said.map(textBlock) };
 
-  const verdict = await judge(step, answered.answer, answered.ownWords);
+  const verdict = await judge(step, answered);
   const problems = problemsOf(verdict);
   const mayRepair = !turns.some(({ round, repair }) => repair && round === job.round) && hasTurnsLeft(step, next.heard);
   if (problems.length && mayRepair) return { ...next, ask: [textBlock(repairMessage(problems))], repair: true };
-  const conclusion = conclude(step, answered.answer, verdict);
+  const conclusion = conclude(step, answered, verdict);
   await keepAnswer(step, conclusion);
   return conclusion;
 }
 
+/** Tells a model, once, what abandoned work has already done, if it could do that again or have it done. */
+async function withEffects(step: StepContext, next: Ask): Promise<Ask> {
+  const { callable } = step.frame;
+  if (!callable.length) return next;
+  const told = new Set(step.journal.turns.flatMap(({ effects = [] }) => effects));
+  const delegates = callable.includes('Agent') || step.journal.ids('children').length > 0;
+  const news = (await strayEffects(step)).filter(
+    ({ key, tool }) => !told.has(key) && (delegates || callable.includes(tool)),
+  );
+  if (!news.length) return next;
+  const ask = [...next.ask, textBlock(effectsMessage(describeEffects(news)))];
+  return { ...next, ask, effects: news.map(({ key }) => key) };
+}
+
 export async function driveByModel(step: StepContext): Promise<Conclusion> {
   const { journal, job, frame } = step;
-  if (job.rewind) rewind(step, callsIn(journal.turns));
+  if (job.rewind) {
+    forgetWithdrawn(journal);
+    const calls = callsIn(journal.turns);
+    rewind(step, calls, templatesIn(calls));
+  }
   const before = await follow(step);
   if ('kind' in before) return before;
 
@@ -96,7 +129,7 @@ export async function driveByModel(step: StepContext): Promise<Conclusion> {
     return { kind: 'failed', error, metLimit: true, receipt: { notes: ['cut short by maxTurns'] } };
   }
   const results = await toolResults(step, callsIn(turns).at(-1) ?? []);
-  const next = { ...before, ask: [...results, ...before.ask] };
+  const next = await withEffects(step, { ...before, ask: [...results, ...before.ask] });
   const setback = (await recallTurn(step, next)) ? undefined : await takeTurn(step, next);
   if (setback) return setback;
 

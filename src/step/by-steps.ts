@@ -1,16 +1,23 @@
 // The driver for an agent whose calls are written in its file.
 import { isFault } from '../errors.ts';
-import type { Json } from '../json.ts';
+import { type Json, stringsIn } from '../json.ts';
 import type { StepCall } from '../library/definition.ts';
 import { namesIn, renderReport } from '../values/template.ts';
 import { conclude, type Conclusion, judge } from './answer.ts';
 import { type Call, numbered } from './call.ts';
 import { callRunner, plannerOf, scopeOf } from './calls.ts';
 import type { StepContext } from './context.ts';
+import { missingFrom } from './gaps.ts';
 import { rewind } from './rewind.ts';
 import { valuesOf } from './stored.ts';
 
-const finish = async (step: StepContext, answer: Json) => conclude(step, answer, await judge(step, answer, false));
+const templatesOf = ({ frame: { agent } }: StepContext) =>
+  [agent.body, ...(agent.steps ?? []).flat().flatMap(({ args }) => stringsIn(args))].join('\n');
+
+async function finish(step: StepContext, answer: Json): Promise<Conclusion> {
+  const answered = { answer, templates: templatesOf(step) };
+  return conclude(step, answered, await judge(step, answered));
+}
 
 async function renderBody(step: StepContext, named: Map<string, Call>): Promise<Conclusion> {
   const { body } = step.frame.agent;
@@ -28,7 +35,7 @@ export async function driveBySteps(step: StepContext, steps: StepCall[][]): Prom
   const { journal } = step;
   const turns = numbered(steps);
   const resultOf = ({ id }: Call) => journal.get(`result:${id}`);
-  if (step.job.rewind) rewind(step, turns);
+  if (step.job.rewind) rewind(step, turns, templatesOf(step));
   const planner = plannerOf(step);
   const runner = callRunner(step);
   for (const calls of turns) {
@@ -36,7 +43,11 @@ export async function driveBySteps(step: StepContext, steps: StepCall[][]): Prom
     const wait = calls === turns.at(-1) ? await runner.waitForAll() : foreground;
     if (wait) return { kind: 'wait', wait };
     const failed = calls.find((call) => !call.optional && resultOf(call)?.error !== undefined);
-    if (failed) return { kind: 'failed', error: resultOf(failed)!.error! };
+    if (failed) {
+      const { error, gaps = [] } = resultOf(failed)!;
+      const final = gaps.length > 0 && missingFrom(journal, '').every(({ gap }) => gap.final);
+      return { kind: 'failed', error: error!, final };
+    }
     const returned = calls.find((call) => call.tool === 'Return' && !resultOf(call)?.skipped && !resultOf(call)?.error);
     if (returned) return finish(step, (await valuesOf(step, [returned.id]))[0] ?? null);
     planner.pass(calls);

@@ -4,7 +4,7 @@ import { loadAnswer, saveAnswer } from '../reuse/answers.ts';
 import { mayBeReused } from '../tree/state.ts';
 import type { Conclusion } from './answer.ts';
 import type { StepContext } from './context.ts';
-import { type Ask, finalText } from './turn.ts';
+import { type Ask, textsOf } from './turn.ts';
 
 /** The key covers all that the model is sent. A conversation is nobody else's answer. */
 function entryFor({ job, frame, journal }: StepContext, ask: Ask['ask']) {
@@ -38,7 +38,7 @@ export async function keepAnswer(step: StepContext, conclusion: Conclusion): Pro
   const { turns } = step.journal;
   const { reply, tokens, model, cached } = turns.at(-1)!;
   const entry = entryFor(step, turns[0]!.ask);
-  const text = finalText(reply);
+  const text = textsOf(reply).join('\n\n');
   if (!entry || cached || model !== step.job.model || !text.trim()) return;
   await saveAnswer(step.env.BUCKET, entry.key, entry.seconds, { text, tokens });
 }

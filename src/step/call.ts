@@ -24,6 +24,8 @@ export interface CallContext {
   scope: Scope;
   /** A model wrote the call, so a `{{ … }}` that means nothing here stays as typed. */
   lenient: boolean;
+  /** The name of the failed call whose work this one does another way. */
+  replaces?: unknown;
   /** For a tool that is `outside`. */
   idempotencyKey?: string | undefined;
 }

@@ -2,14 +2,16 @@
 import { Fault, isFault } from '../errors.ts';
 import type { JsonObject } from '../json.ts';
 import { toolFor } from '../tools/index.ts';
+import { ownArguments, REPLACES } from '../tools/outside.ts';
 import type { Wait } from '../tree/messages.ts';
 import { ALL_NAMES, isName, type Scope, TIME_ZONE } from '../values/names.ts';
 import { holds, renderValue } from '../values/template.ts';
 import { type Call, isBackground, PARKED, type Produced, type Tool } from './call.ts';
 import type { StepContext } from './context.ts';
 import type { Result } from './entries.ts';
-import { openGaps } from './gaps.ts';
+import { mendableKeys } from './gaps.ts';
 import { runGuarded } from './guards.ts';
+import { turnOf } from './journal.ts';
 import { type Planned, Planner } from './order.ts';
 import { storeResult, valuesOf } from './stored.ts';
 
@@ -46,11 +48,20 @@ function argumentsOf({ args }: Call, tool: Tool, scope: Scope, byModel: boolean)
   return Object.fromEntries(rendered);
 }
 
+/** A model must hear of a list with uneven answers before it can finish with it. */
+function isUnevenAndUnread({ journal }: StepContext, list: Call, finishing: Call): boolean {
+  const { lacking, gaps = [] } = journal.get(`result:${list.id}`) ?? {};
+  const isUnread = turnOf(list.id) === turnOf(finishing.id);
+  return isUnread && (lacking !== undefined || gaps.some(({ unusable }) => unusable));
+}
+
 async function attempt(step: StepContext, { call, uses, after }: Planned): Promise<Produced | Pick<Result, 'skipped'>> {
   const lenient = !step.frame.agent.steps;
   const needed = call.tool === 'Return' ? after : [...uses.values()];
   const failed = needed.find(({ id, optional }) => !optional && step.journal.get(`result:${id}`)?.error !== undefined);
   if (failed) throw new Fault(`Held back, because ${failed.name} (${failed.tool}) failed.`);
+  const uneven = lenient && call.tool === 'Return' && after.find((one) => isUnevenAndUnread(step, one, call));
+  if (uneven) throw new Fault(`Held back, because some answers in ${uneven.name} lack fields that the others have.`);
   const scope = await scopeOf(step, uses);
   if (call.when !== undefined && !holds(call.when, scope)) return { skipped: true };
   const tool = toolFor(step, call.tool);
@@ -58,12 +69,20 @@ async function attempt(step: StepContext, { call, uses, after }: Planned): Promi
   if (!isName(call.name) || call.name === 'prompt') {
     throw new Fault(`"${call.name}" cannot name a result. Use letters, digits and _, and not input, item or prompt.`);
   }
-  const context = { step, id: call.id, name: call.name, scope, lenient };
-  return runGuarded(call.tool, tool, argumentsOf(call, tool, scope, lenient), context);
+  const args = argumentsOf(call, tool, scope, lenient);
+  const context = {
+    step,
+    id: call.id,
+    name: call.name,
+    scope,
+    lenient,
+    replaces: args[tool.outside ? REPLACES : 'replaces'],
+  };
+  return runGuarded(call.tool, tool, tool.outside ? ownArguments(args) : args, context);
 }
 
 /** Says whether the call now has a result. */
-async function settleCall(step: StepContext, planned: Planned, gaps: ReadonlyMap<string, unknown>): Promise<boolean> {
+async function settleCall(step: StepContext, planned: Planned, gaps: ReadonlySet<string>): Promise<boolean> {
   const { id, tool, name } = planned.call;
   try {
     const result: Result = { tool, name, ...(await attempt(step, planned)) };
@@ -96,7 +115,7 @@ export function callRunner(step: StepContext) {
     /** Gives the wait for those calls that the node cannot go on without. */
     async run(pending: Planned[]): Promise<Wait | undefined> {
       if (!pending.length) return undefined;
-      const gaps = openGaps(step.journal);
+      const gaps = mendableKeys(step.journal);
       const run = async (planned: Planned): Promise<string[]> => {
         const parked = await parkedFor(planned.after);
         if (!parked.length) return (await settleCall(step, planned, gaps)) ? [] : [planned.call.id];

@@ -4,11 +4,13 @@ import type { Agent, Library, Task } from '../library/definition.ts';
 import { modelFor, ROOT_MODEL } from '../library/models.ts';
 import { blockingProblems, definitionOf, whyUnknown } from '../library/reach.ts';
 import type { Deployed } from '../run/deployed.ts';
-import type { Child } from '../tree/messages.ts';
+import { type Child, SEARCHER } from '../tree/messages.ts';
 import { headOf } from '../values/preview.ts';
 import { frameFor, type Place } from './frame.ts';
 import { briefed, openingMessage } from './prompts.ts';
 import { quoteOf } from './quote.ts';
+import { searchFrame } from './search.ts';
+import { textBlock } from './show.ts';
 
 /** The definition of a root, unless an error in anything that it reaches must stop it. */
 export function runnable(library: Library, name: string): Agent {
@@ -38,7 +40,10 @@ export function childFor(world: Deployed, agent: Agent, task: Task, choices: Cho
   const price = modelFor(models, model ?? ROOT_MODEL);
   // It asks for money only once it has missed the cache.
   if (agent.cache) return { ...named, model: price.id };
+  if (agent.name === SEARCHER) {
+    return { ...named, model: price.id, quote: quoteOf(searchFrame(task), price, { ask: [textBlock(task.prompt)] }) };
+  }
   const told = briefed(library, agent, task, ANY_RUN, choices.isRoot);
-  const ask = [{ type: 'text' as const, text: openingMessage(agent, told) }];
+  const ask = [textBlock(openingMessage(agent, told))];
   return { ...named, model: price.id, quote: quoteOf(frameFor(world, agent, choices).frame, price, { ask }) };
 }

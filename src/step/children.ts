@@ -1,17 +1,20 @@
 // Starting children, and collecting how they ended.
+import { withoutQueries } from '../format.ts';
 import { hashOf } from '../hash.ts';
 import type { Agent, Task } from '../library/definition.ts';
 import { unpack } from '../run/packing.ts';
 import { readAll } from '../run/read.ts';
+import type { Fact } from '../tree/messages.ts';
 import type { NodeStatus, Receipt } from '../tree/views.ts';
+import { headOf } from '../values/preview.ts';
 import { type CallContext, PARKED } from './call.ts';
 import { childFor, type Choices } from './child.ts';
 import type { StepContext } from './context.ts';
-import type { Ending } from './entries.ts';
+import type { Assignment, Assignments, Ending } from './entries.ts';
 import { basisOf } from './gaps.ts';
+import { linksHandedDown } from './seen.ts';
 
 export interface Order extends Pick<Choices, 'label' | 'model'> {
-  agent: Agent;
   task: Task;
   lane?: string | undefined;
 }
@@ -21,44 +24,51 @@ export interface ChildEnding extends Partial<Ending> {
   status: NodeStatus;
   error: string | null;
   receipt: Receipt;
+  final?: boolean | undefined;
 }
 
-/** The same for the same agent with the same task. */
-export const keyOf = ({ agent, task }: Order): string => hashOf(JSON.stringify([agent.name, task]));
+/** What a call asks of an agent: for each item an order, or why none could be made. */
+export interface Request {
+  agent: Agent;
+  orders: (Order | (Assignment & { refused: string }))[];
+  note?: string | undefined;
+}
 
-function start({ step, id: call }: CallContext, orders: Order[]): void {
-  const { job, link } = step;
+/** A child's assignment, and its ending: null for one that a limit refused. */
+export type Attempt = Assignment & { ending?: ChildEnding | null };
+
+export type Gathered = Omit<Assignments, 'each'> & { each: Attempt[] };
+
+async function start({ step, id: call }: CallContext, { agent, orders, note }: Request): Promise<void> {
+  const { job, journal, link } = step;
   const { bounds } = step.frame;
-  const place = {
-    isRoot: false,
-    atDeepest: job.depth + 1 >= job.deepest,
-    bounds,
-    parentModel: job.model,
-    timezone: job.options.timezone,
-  };
-  const basis = basisOf(step.journal, call, job.basis);
-  const repeats = new Map<string, number>();
-  // An id depends on the task and not on its place in a list, so a resumed run finds the children that it can keep.
-  const children = orders.map((order) => {
-    const key = keyOf(order);
-    repeats.set(key, (repeats.get(key) ?? 0) + 1);
-    const id = hashOf(`${job.node} ${call} ${key} ${repeats.get(key)}`);
-    return {
-      child: {
-        id,
-        basis,
-        lane: order.lane ?? job.lane,
-        ...childFor(step, order.agent, order.task, { ...order, ...place }),
-      },
-      data: JSON.stringify({ ...order.task, bounds }),
-    };
-  });
-  for (const child of children) link.add({ kind: 'child', call, ...child });
-  step.journal.put(
-    `children:${call}`,
-    children.map(({ child }) => child.id),
+  const { timezone } = job.options;
+  const place = { isRoot: false, atDeepest: job.depth + 1 >= job.deepest, bounds, parentModel: job.model, timezone };
+  const linksFor = await linksHandedDown(
+    step,
+    orders.flatMap((order) => ('task' in order ? order.task : [])),
   );
-  step.openCalls.add(call);
+  const basis = basisOf(journal, call, job.basis);
+  const repeats = new Map<string, number>();
+  const facts: Fact[] = [];
+  const each = orders.map((order): Assignment => {
+    if ('refused' in order) return order;
+    const { task } = order;
+    const key = hashOf(JSON.stringify([agent.name, task]));
+    repeats.set(key, (repeats.get(key) ?? 0) + 1);
+    // An id depends on the task and not on its place in a list, so a resumed run finds the children that it can keep.
+    const id = hashOf([job.node, call, key, repeats.get(key), journal.get(`again:${key}`) ?? []].flat().join(' '));
+    const child = { id, basis, lane: order.lane ?? job.lane, ...childFor(step, agent, task, { ...order, ...place }) };
+    facts.push({ kind: 'child', call, child, data: JSON.stringify({ ...task, bounds, links: linksFor(task) }) });
+    return { key, label: headOf(withoutQueries(order.label ?? task.prompt), 60), child: id };
+  });
+  for (const fact of facts) link.add(fact);
+  journal.put(
+    `children:${call}`,
+    each.flatMap(({ child }) => child ?? []),
+  );
+  journal.put(`assigned:${call}`, { agent: agent.name, isTyped: agent.output !== undefined, each, note });
+  if (facts.length) step.openCalls.add(call);
 }
 
 /** Reads for all settled calls at once, as one reply may hold a thousand. */
@@ -75,12 +85,18 @@ async function readEndings({ env, journal, link, openCalls }: StepContext): Prom
   return new Map(await Promise.all(endings));
 }
 
-/** Starts the call's children and parks it. In a later step, gives their endings: null for one that a limit refused. */
-export async function runChildren(call: CallContext, orders: Order[]): Promise<(ChildEnding | null)[]> {
+/**
+ * Starts the call's children and parks it; in a later step, gives how each ended. `request` is asked only once, and what
+ * it decided is stored, so that no answer can come to another item.
+ */
+export async function runChildren(call: CallContext, request: () => Request): Promise<Gathered> {
   const { step, id } = call;
-  if (!orders.length) return [];
-  if (!step.journal.get(`children:${id}`)) start(call, orders);
+  if (!step.journal.get(`assigned:${id}`)) await start(call, request());
   if (step.openCalls.has(id)) throw PARKED;
-  const endings = await (step.endings ??= readEndings(step));
-  return step.journal.get(`children:${id}`)!.map((child) => endings.get(child) ?? null);
+  const assigned = step.journal.get(`assigned:${id}`)!;
+  const endings = assigned.each.some(({ child }) => child) ? await (step.endings ??= readEndings(step)) : undefined;
+  return {
+    ...assigned,
+    each: assigned.each.map((one) => (one.child ? { ...one, ending: endings?.get(one.child) ?? null } : one)),
+  };
 }

@@ -6,12 +6,14 @@ import type { ChildEnding } from './children.ts';
 import type { Frame } from './frame.ts';
 import type { Journal } from './journal.ts';
 import type { Link } from './link.ts';
+import type { TaskLinks } from './seen.ts';
 
 /** Everything that one step of one node has to hand. */
 export interface StepContext extends Deployed {
   env: Env;
   job: Job;
   task: Task;
+  links: TaskLinks;
   frame: Frame;
   journal: Journal;
   link: Link;

@@ -1,11 +1,14 @@
-// A tool that changes the world outside is run at most once for each call, whatever crashes or is resumed.
+// Calls of MCP tools and the user's own. One that changes the world is run at most once, whatever crashes or is resumed.
 import { isFault, messageOf } from '../errors.ts';
-import { hashOf } from '../hash.ts';
-import { isObject, type Json, type JsonObject } from '../json.ts';
-import { withoutName } from '../tools/outside.ts';
+import type { Json, JsonObject } from '../json.ts';
+import { ownArguments, REPLACES } from '../tools/outside.ts';
+import { firstPage, unpack } from '../run/packing.ts';
+import type { Effect } from '../tree/state.ts';
 import { callsIn } from './by-model.ts';
 import type { Call, CallContext, Produced } from './call.ts';
 import type { StepContext } from './context.ts';
+import { callHash, canonical, effectOf, idempotencyKey } from './effect-keys.ts';
+import { replacedBy } from './gaps.ts';
 import type { Journal } from './journal.ts';
 
 const BEGUN = 'begun';
@@ -17,11 +20,6 @@ export function settledOnce<Value extends Json>({ step, id }: CallContext, what:
   return step.journal.get(key) as Value;
 }
 
-const canonical = (args: JsonObject) =>
-  JSON.stringify(withoutName(args), (_key, value: Json) =>
-    isObject(value) ? Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1))) : value,
-  );
-
 const callsByWording = new WeakMap<Journal['turns'], Map<string, Call[]>>();
 
 function callsLike({ turns }: Journal, tool: string, written: string): Call[] {
@@ -29,7 +27,7 @@ function callsLike({ turns }: Journal, tool: string, written: string): Call[] {
     const calls = callsIn(turns).flat();
     callsByWording.set(
       turns,
-      Map.groupBy(calls, (call) => `${call.tool} ${canonical(call.args)}`),
+      Map.groupBy(calls, (call) => `${call.tool} ${canonical(ownArguments(call.args))}`),
     );
   }
   return callsByWording.get(turns)!.get(`${tool} ${written}`) ?? [];
@@ -47,38 +45,82 @@ function idempotencyKeyOf(tool: string, args: JsonObject, { step, id, lenient }:
       const result = journal.get(`result:${other.id}`);
       return result && result.error === undefined;
     });
-  return `${job.run}-${hashOf(`${job.node} ${tool} ${lenient ? succeeded().length : id} ${written}`)}`;
+  return idempotencyKey(job.run, job.node, tool, lenient ? String(succeeded().length) : id, args);
 }
 
 function unknownOutcome(tool: string, key: string, cause: string): Produced {
   const text = `${tool}: outcome unknown. ${cause} It may have taken effect, so it will not be run again.`;
-  return { error: text, gaps: [{ key, text }] };
+  return { error: text, gaps: [{ key, text, final: true }] };
 }
 
-/** What came of this call before, if it was ever begun. */
-function earlierOutcome({ journal }: StepContext, tool: string, key: string): Produced | undefined {
-  const recorded = journal.get(`effect:${key}`);
-  return recorded === BEGUN ? unknownOutcome(tool, key, 'It was interrupted.') : (recorded as Produced | undefined);
+const SHOWN_CHARACTERS = 20_000;
+
+/** A line for each, newest first while there is room. */
+export function describeEffects(effects: Effect[]): string {
+  const lines = effects
+    .toReversed()
+    .map(({ tool, args, outcome }) => `- ${tool} ${args}: ${outcome ?? 'outcome unknown'}`);
+  const shown = firstPage(lines, ({ length }) => length, SHOWN_CHARACTERS).reverse();
+  return [...(lines.length > shown.length ? [`- ${lines.length - shown.length} earlier calls`] : []), ...shown].join(
+    '\n',
+  );
 }
 
-/** `run` gives an error, or throws a Fault, only when it knows that it failed. Such a call may be tried again. */
-async function runOnce(step: StepContext, tool: string, key: string, run: () => Promise<Produced>) {
+/** The effects of work that failed or was taken back, which whoever goes on must know of. */
+export async function strayEffects({ job, link }: StepContext): Promise<Effect[]> {
+  if (!job.hasStrayEffects && !job.rewind) return [];
+  await link.flush();
+  return [...(await link.run.strayEffects(job.node))];
+}
+
+/** What came of this call before, if it was ever begun: by this node, or by work that it takes the place of. */
+async function earlierOutcome({ name, args }: OutsideCall, key: string, { step, id }: CallContext) {
+  const { env, job, journal, link } = step;
+  let recorded = journal.get(`effect:${key}`);
+  let notes: string[] | undefined;
+  if (recorded !== undefined) {
+    const effect = effectOf(name, args, recorded === BEGUN ? undefined : (recorded as Produced));
+    link.add({ kind: 'effect', effect: { ...effect, key, call: id } });
+  } else if (job.hasStrayEffects || job.rewind || job.claim > 1) {
+    await link.flush();
+    const adopted = await link.run.adoptEffect(link.claim, id, callHash(name, args));
+    recorded = adopted === null ? undefined : await unpack<Json>(env.BUCKET, adopted);
+    notes = [`${name} had already been called with these arguments, and was not run again`];
+  }
+  if (recorded === BEGUN) return unknownOutcome(name, key, 'It was interrupted.');
+  return recorded === undefined
+    ? undefined
+    : { ...(recorded as Produced), ...(notes && { notes, note: `${notes[0]}.` }) };
+}
+
+/** `run` gives an error only when it knows that it failed. Such a call may be tried again. */
+async function runOnce(
+  { name, args }: OutsideCall,
+  key: string,
+  { step, id }: CallContext,
+  run: () => Promise<Produced>,
+) {
   const { journal, link } = step;
-  if (step.job.options.rehearsal) return { value: null, text: `(rehearsal) ${tool} was not run.` };
+  if (step.job.options.rehearsal) return { value: null, text: `(rehearsal) ${name} was not run.` };
   // Word of a cancel would otherwise come only with the next heartbeat.
   const unwanted = await link.run.renew([link.claim]);
   if (unwanted.length > 0 || step.signal.aborted) throw new Error('It was stopped.');
-  journal.put(`effect:${key}`, BEGUN);
+  const record = (result?: Produced) => {
+    journal.put(`effect:${key}`, (result as Json | undefined) ?? BEGUN);
+    link.add({ kind: 'effect', effect: { ...effectOf(name, args, result), key, call: id } });
+  };
+  record();
   await link.flush();
   try {
     const produced = await run();
-    if (produced.error === undefined) journal.put(`effect:${key}`, produced as Json);
-    else journal.forget(`effect:${key}`);
+    if (produced.error === undefined) record(produced);
+    else {
+      journal.forget(`effect:${key}`);
+      link.add({ kind: 'noEffect', key });
+    }
     return produced;
   } catch (error) {
-    if (!isFault(error)) return unknownOutcome(tool, key, `${messageOf(error).replace(/\.$/, '')}.`);
-    journal.forget(`effect:${key}`);
-    throw error;
+    return unknownOutcome(name, key, `${messageOf(error).replace(/\.$/, '')}.`);
   } finally {
     await link.flush();
   }
@@ -95,17 +137,33 @@ interface OutsideCall {
   gate: Gate;
 }
 
-/** Runs a call of an MCP tool or of the user's own. */
-export async function runOutside({ name, args, changes, run, gate }: OutsideCall, call: CallContext) {
+/** A call that fails is missing until it succeeds, or another names it. A tool may say that nothing is, by empty `gaps`. */
+export async function runOutside(outside: OutsideCall, call: CallContext): Promise<Produced> {
+  const { name, args, changes, run, gate } = outside;
   const { step } = call;
   const key = idempotencyKeyOf(name, args, call);
-  const attempt = () => run({ ...call, idempotencyKey: key });
-  if (changes) return earlierOutcome(step, name, key) ?? gate(() => runOnce(step, name, key, attempt));
-  return gate(() =>
-    attempt().catch((error: unknown) => {
-      if (isFault(error) || step.signal.aborted) throw error;
-      const text = `${name} failed: ${messageOf(error)}`;
-      return { error: text, gaps: [{ key: name, text }] };
-    }),
-  );
+  const hash = callHash(name, args);
+  const attempt = async (): Promise<Produced> => {
+    const produced = await run({ ...call, idempotencyKey: key }).catch((error: unknown): Produced => {
+      if (isFault(error)) return { error: error.message };
+      if (changes || step.signal.aborted) throw error;
+      return { error: `${name} failed: ${messageOf(error)}` };
+    });
+    const { error, gaps } = produced;
+    if (error === undefined || gaps) return produced;
+    const text = error.includes(name) ? error : `${name} failed: ${error}`;
+    const note = call.lenient ? `To make up for it with other arguments, give ${REPLACES}: "${call.name}".` : undefined;
+    return { ...produced, note, gaps: [{ key: hash, text }] };
+  };
+  async function change(): Promise<Produced> {
+    const earlier = await earlierOutcome(outside, key, call);
+    if (earlier) return earlier;
+    const alike = (await strayEffects(step)).filter(({ tool }) => tool === name);
+    const history = alike.length ? `\n\nAlready done earlier in this run:\n${describeEffects(alike)}` : '';
+    return gate(() => runOnce(outside, key, call, attempt), history);
+  }
+  const produced = await (changes ? change() : gate(attempt));
+  if (produced.error !== undefined) return produced;
+  const replaced = replacedBy(step.journal, call.id, name, call.replaces);
+  return { ...produced, mends: [...(produced.mends ?? []), hash, ...replaced] };
 }

@@ -9,6 +9,8 @@ import type { Answer } from '../tree/control.ts';
 export interface Turn {
   ask: Anthropic.ContentBlockParam[];
   reply: Anthropic.ContentBlock[];
+  /** By `tool_use` id, the arguments as the model wrote them, where they hold a number that parsing would round. */
+  exact?: Record<string, string> | undefined;
   stop: Anthropic.StopReason;
   model: string;
   /** The context's size once the reply is in it. */
@@ -20,6 +22,8 @@ export interface Turn {
   repair?: true;
   /** The background calls whose results `ask` holds. */
   delivered?: string[];
+  /** The keys of the stray effects that `ask` tells of. */
+  effects?: string[];
   /** No model was called: the reply is an earlier one to the same request. */
   cached?: true;
 }
@@ -30,6 +34,30 @@ export interface Gap {
   text: string;
   /** For a failed child, the keys of the items that it was given. */
   items?: string[];
+  /** For one item of an `each`, its hash. */
+  item?: string | undefined;
+  /** To resume, with the same files and limits, would come to the same. */
+  final?: boolean | undefined;
+  /** The child answered, and its answer is of no use, so a resume starts another. */
+  unusable?: true;
+}
+
+/** What an `Agent` call decided for one item, or for its only child. */
+export interface Assignment {
+  /** The same when the same work is asked for again. */
+  key: string;
+  label: string;
+  /** Its child, unless it was refused. */
+  child?: string;
+  refused?: string;
+}
+
+export interface Assignments {
+  agent: string;
+  /** The agent declares an `output`. */
+  isTyped: boolean;
+  each: Assignment[];
+  note?: string | undefined;
 }
 
 /** What a tool call came to. */
@@ -47,6 +75,10 @@ export interface Result {
   note?: string;
   /** For the node's receipt. */
   notes?: string[] | undefined;
+  /** For the foot of the report: defaults that were taken, and remarks that no model read. */
+  footnotes?: string[] | undefined;
+  /** By field, the answers in a list that lack it while most have it. */
+  lacking?: Record<string, Gap[]> | undefined;
   image?: Anthropic.Base64ImageSource;
   gaps?: Gap[];
   /** The keys of the gaps that it mends. */
@@ -65,7 +97,11 @@ export interface Result {
 
 export interface Ending {
   answer: Json;
+  /** What it wrote around its JSON, and the whole as written. */
+  remark?: string | undefined;
+  text?: string | undefined;
   gaps: string[];
+  footnotes?: string[] | undefined;
   sightings?: Sightings | undefined;
 }
 
@@ -80,6 +116,9 @@ export interface Entries {
   [call: `value:${string}`]: Json;
   /** The children that a call started, in order. */
   [call: `children:${string}`]: string[];
+  [call: `assigned:${string}`]: Assignments;
+  /** How often this task's child gave an answer of no use. */
+  [key: `again:${string}`]: number;
   /** The question's size in bytes. */
   [question: `asked:${string}`]: number;
   [question: `answer:${string}`]: Answer;

@@ -16,6 +16,8 @@ export interface Frame {
   agent: Agent;
   /** Those that it keeps to and hands down. */
   bounds?: Bounds | undefined;
+  /** It was made at the depth limit, which a resume may have raised since. */
+  atDeepest?: boolean;
   /** The tools that it may call. */
   callable: string[];
   /** Those of them that MCP servers give. */
@@ -76,7 +78,7 @@ function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]
     ...(isHeldToPlan ? ['read-only, as an agent above it is in plan mode'] : []),
     ...(agent.missingTools.length ? [`missing tools: ${agent.missingTools.join(', ')}`] : []),
   ];
-  if (agent.steps) return { agent, bounds, callable, served, system: '', tools: [], notes, bytes: 0 };
+  if (agent.steps) return { agent, bounds, atDeepest, callable, served, system: '', tools: [], notes, bytes: 0 };
   const schema = agent.output && outputSchema(agent.output);
   const sent = {
     system: systemPrompt(library, agent, {
@@ -90,7 +92,7 @@ function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]
     tools: declareTools(world, agent, callable, served),
     ...(schema && { format: { type: 'json_schema' as const, schema } }),
   };
-  return { agent, bounds, callable, served, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
+  return { agent, bounds, atDeepest, callable, served, ...sent, notes, bytes: Buffer.byteLength(JSON.stringify(sent)) };
 }
 
 function sealed(frame: Frame): Framed {

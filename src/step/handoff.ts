@@ -17,7 +17,7 @@ export const converses = ({ handoff, output, steps }: Agent, isRoot: boolean): b
 export async function speak(step: StepContext, text: string, heard: number): Promise<Conclusion | undefined> {
   const { journal } = step;
   const call = `${journal.turns.length - 1}.message`;
-  const { unseen } = await judge(step, text, true);
+  const { unseen } = await judge(step, { answer: text, ownWords: true });
   const reply = answerTo(step, call, { kind: 'message', text: unseen.length ? markUnverified(text, unseen) : text });
   if (!reply) return { kind: 'wait', wait: { calls: [call], eager: [] } };
   if (!reply.expired) journal.put(`message:${heard + 1}`, reply.text.trim() || '(nothing)');

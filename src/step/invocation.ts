@@ -10,7 +10,7 @@ import { readJournal } from '../run/read.ts';
 import { servedTools } from '../tools/mcp/listing.ts';
 import type { Job } from '../tree/job.ts';
 import { HEARTBEAT_MS } from '../tree/limits.ts';
-import type { Settlement } from '../tree/messages.ts';
+import { SEARCHER, type Settlement } from '../tree/messages.ts';
 import { ROOT } from '../tree/state.ts';
 import type { Conclusion } from './answer.ts';
 import type { Bounds } from './bounds.ts';
@@ -23,6 +23,8 @@ import { Link, Superseded } from './link.ts';
 import { briefed } from './prompts.ts';
 import { receiptOf } from './receipt.ts';
 import { forgetChangedSteps } from './rewind.ts';
+import { driveSearch, searchFrame } from './search.ts';
+import type { TaskLinks } from './seen.ts';
 
 /** A runner's alarm, which keeps it alive, ends at 15 minutes. */
 const LONGEST_STEP_MS = 14 * 60_000;
@@ -78,7 +80,8 @@ export class Step extends WorkerEntrypoint<Env> {
     try {
       step = await this.#open(job, host, link, stopping.signal);
       const { steps } = step.frame.agent;
-      conclusion = await (steps ? driveBySteps(step, steps) : driveByModel(step));
+      if (job.agent === SEARCHER) conclusion = await driveSearch(step);
+      else conclusion = await (steps ? driveBySteps(step, steps) : driveByModel(step));
     } catch (error) {
       conclusion = conclusionOf(error);
     }
@@ -101,8 +104,13 @@ export class Step extends WorkerEntrypoint<Env> {
       journal.ids('turn').length + journal.ids('children').length > 0 || journal.results.some(({ error }) => !error);
     // So do resumed steps, as no model has a history that rests on them.
     const former = job.rewind && definitionOf(world.library, job.agent)?.steps && stored?.frame?.agent.steps;
-    const { bounds, ...task } = await unpack<Task & { bounds?: Bounds }>(env.BUCKET, job.task);
-    const frame = (isBound && !former && stored?.frame) || (await newFrame(env, world, job, link, bounds));
+    const {
+      bounds,
+      links = {},
+      ...task
+    } = await unpack<Task & { bounds?: Bounds; links?: TaskLinks }>(env.BUCKET, job.task);
+    const kept = job.agent === SEARCHER ? searchFrame(task) : isBound && !former && stored?.frame;
+    const frame = kept || (await newFrame(env, world, job, link, bounds));
     if (former) forgetChangedSteps(journal, former, frame.agent.steps!);
     return {
       ...world,
@@ -111,6 +119,7 @@ export class Step extends WorkerEntrypoint<Env> {
       link,
       journal,
       task: briefed(world.library, frame.agent, task, job.run, job.node === ROOT),
+      links,
       frame,
       openCalls: stored?.openCalls ?? new Set(),
       signal,

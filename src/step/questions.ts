@@ -34,7 +34,10 @@ const lasts = ({ kind }: Asking, { text, expired }: Answer) => !expired && (kind
  */
 export function answerTo(step: StepContext, call: string, asking: Asking): Answer | undefined {
   const { job, journal, link } = step;
-  const words = JSON.stringify(asking);
+  // The id's form is stored, and in it a question with no default has its first option.
+  const words = JSON.stringify(
+    asking.default === null ? { ...asking, default: asking.options?.[0]?.label ?? '' } : asking,
+  );
   if (words.length > LONGEST_QUESTION)
     throw new Fault(`That is over ${LONGEST_QUESTION} characters, which is too long to put to a person.`);
   const stem = hashOf(`${job.node} ${call} ${words}`);
@@ -43,9 +46,10 @@ export function answerTo(step: StepContext, call: string, asking: Asking): Answe
     if (answer && (round === job.round || lasts(asking, answer))) return answer;
   }
   const id = `${stem}-${job.round}`;
+  if (job.options.unattended) return { text: '', expired: true };
   if (journal.get(`asked:${id}`)) return undefined;
   const about = { id, node: job.node, agent: job.agent, expiresAt: Date.now() + patienceMs(step) };
-  const question = { options: [], multiSelect: false, default: '', ...asking, ...about };
+  const question = { options: [], multiSelect: false, default: null, ...asking, ...about };
   const bytes = Buffer.byteLength(JSON.stringify(question));
   step.openQuestionBytes ??= openBytes(step);
   if (step.openQuestionBytes + bytes > MOST_OPEN_BYTES)

@@ -1,8 +1,9 @@
 import type { StepCall } from '../library/definition.ts';
+import { ROOT } from '../tree/state.ts';
 import type { Call } from './call.ts';
 import { plannerOf } from './calls.ts';
 import type { StepContext } from './context.ts';
-import { openGaps } from './gaps.ts';
+import { missingFrom } from './gaps.ts';
 import { type Journal, readsFiles, turnOf } from './journal.ts';
 
 function forgetResult(journal: Journal, call: string): void {
@@ -19,32 +20,57 @@ export function forgetChangedSteps(journal: Journal, former: StepCall[][], steps
   for (const call of journal.ids('result')) if (turnOf(call) >= changed) forgetResult(journal, call);
 }
 
+/** The calls to do again, as they left something missing. */
+function flawedCalls({ job, journal, frame }: StepContext, templates: string): string[] {
+  // A message goes on from where things stand, and what is missing stays so.
+  if (job.node === ROOT && job.isMessage) return [];
+  const missing = missingFrom(journal, templates);
+  const unusable = new Set(missing.flatMap(({ gap }) => (gap.unusable ? gap.key : [])));
+  for (const key of unusable) journal.put(`again:${key}`, (journal.get(`again:${key}`) ?? 0) + 1);
+  const flawed = missing.map(({ call }) => call);
+  // Only a model can have dealt with an error.
+  const errors = frame.agent.steps ? journal.results.filter(({ error }) => error !== undefined) : [];
+  const reads = job.outdated
+    ? [...journal.ids('children'), ...journal.results.filter(readsFiles).map(({ call }) => call)]
+    : [];
+  return [...flawed, ...errors.map(({ call }) => call), ...reads];
+}
+
+function forgetAfter(journal: Journal, turn: number): void {
+  for (const call of journal.ids('result')) if (turnOf(call) > turn) forgetResult(journal, call);
+  for (const later of journal.ids('turn').map(Number)) if (later > turn) journal.forget(`turn:${later}`);
+}
+
+/** Forgets the turns that followed from a message which the run has withdrawn. */
+export function forgetWithdrawn(journal: Journal): void {
+  const first = journal.turns.findIndex(({ heard }) => heard > 0 && journal.get(`message:${heard}`) === undefined);
+  if (first >= 0) forgetAfter(journal, first - 1);
+}
+
 /**
  * Takes a reopened node back to the first call that left something missing. What followed from that call is done again,
- * which is cheap: a child with the same task is the same node, and keeps its answer.
+ * which is cheap: a child with the same task is the same node, and keeps its answer. Effects stay on the run's record.
  */
-export function rewind(step: StepContext, turns: Call[][]): void {
-  const { job, journal, frame, link } = step;
-  const flawed = Array.from(openGaps(journal).values(), ({ call }) => call);
-  // Only a model can have dealt with an error.
-  if (frame.agent.steps)
-    flawed.push(...journal.results.flatMap(({ call, error }) => (error === undefined ? [] : [call])));
-  if (job.outdated)
-    flawed.push(...journal.ids('children'), ...journal.results.filter(readsFiles).map(({ call }) => call));
-  const turn = flawed.reduce((first, call) => Math.min(first, turnOf(call)), Infinity);
-  const redone = new Set(flawed);
-  for (const call of journal.ids('result')) if (redone.has(call) || turnOf(call) > turn) forgetResult(journal, call);
-  for (const later of journal.ids('turn').map(Number)) if (later > turn) journal.forget(`turn:${later}`);
-
+export function rewind(step: StepContext, turns: Call[][], templates: string): void {
+  const { journal, link } = step;
+  const redone = new Set(flawedCalls(step, templates));
+  const turn = redone.values().reduce((first, call) => Math.min(first, turnOf(call)), Infinity);
+  for (const call of redone) forgetResult(journal, call);
+  forgetAfter(journal, turn);
   for (const { call, after } of plannerOf(step, true).plan(turns.slice(0, turn + 1))) {
     if (turnOf(call.id) !== turn || !after.some(({ id }) => redone.has(id))) continue;
     redone.add(call.id);
     forgetResult(journal, call.id);
   }
   // The calls without a result start their children again, which reopens the unfinished ones, and ask again.
-  for (const call of journal.ids('children')) if (!journal.get(`result:${call}`)) journal.forget(`children:${call}`);
+  const unsettled = journal.ids('children').filter((call) => !journal.get(`result:${call}`));
+  const children = unsettled.flatMap((call) => journal.get(`children:${call}`)!);
+  for (const call of unsettled) {
+    journal.forget(`children:${call}`);
+    journal.forget(`assigned:${call}`);
+  }
   for (const question of journal.ids('asked'))
     if (!journal.get(`answer:${question}`)) journal.forget(`asked:${question}`);
   journal.forget('ending');
-  link.add({ kind: 'rewound' });
+  link.add({ kind: 'rewound', kept: journal.ids('result'), children });
 }

@@ -1,4 +1,5 @@
 import { Fault, isFault } from '../errors.ts';
+import { hashOf } from '../hash.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Agent, Library } from '../library/definition.ts';
@@ -6,11 +7,13 @@ import { suggestion } from '../library/nearest.ts';
 import { childNamed, definitionOf } from '../library/reach.ts';
 import { lanesBelow } from '../reuse/lanes.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
-import { keyOf, type Order, runChildren } from '../step/children.ts';
+import { type Order, type Request, runChildren } from '../step/children.ts';
+import { turnOf } from '../step/journal.ts';
 import { describeFields, fillInput, inputFromItem } from '../values/fields.ts';
+import { headOf } from '../values/preview.ts';
 import { namesIn, renderPrompt, renderValue } from '../values/template.ts';
-import { type Attempt, gatherMany, gatherOne } from './agent-results.ts';
-import { itemsOf } from './each.ts';
+import { gatherMany, gatherOne, slipKey } from './agent-results.ts';
+import { itemHashOf, itemsOf } from './each.ts';
 
 type Args = ArgumentsOf<'Agent'>;
 
@@ -45,50 +48,49 @@ function orderFor(agent: Agent, args: Args, call: CallContext, untouched: Set<st
   const prompt = lacksItem ? [text, renderPrompt('{{ item }}', scope).text].filter(Boolean).join('\n\n') : text;
   const title = isObject(item) ? (item.title ?? item.name) : item;
   const label = args.description === undefined ? title : renderPrompt(args.description, scope, options).text;
-  return { agent, task: { prompt, input }, label: typeof label === 'string' ? label : undefined, model: args.model };
+  return { task: { prompt, input }, label: typeof label === 'string' ? label : undefined, model: args.model };
 }
 
 export function refusalAtDepth({ step }: CallContext, child: string): Produced | undefined {
   const { depth, deepest, agent } = step.job;
   if (depth < deepest) return undefined;
   const text = `${agent} could not start ${child}: it is at the depth limit of ${deepest}.`;
-  step.link.add({ kind: 'limit', reason: text });
-  return { error: text, gaps: [{ key: 'depth', text }] };
+  step.link.add({ kind: 'depthLimit', reason: text });
+  return { error: text, gaps: [{ key: 'depth', text, final: true }] };
+}
+
+function requestOf(args: Args, call: CallContext, items: Json[] | undefined): Request {
+  const agent = childOf(call, args.subagent_type);
+  const untouched = new Set<string>();
+  const lanes = lanesBelow(call, args.input, items);
+  const orders = (items ?? [undefined]).map((item, at) => {
+    try {
+      return { ...orderFor(agent, args, call, untouched, item), lane: lanes[at] };
+    } catch (error) {
+      if (!isFault(error)) throw error;
+      const key =
+        item === undefined ? slipKey(agent.name, turnOf(call.id)) : hashOf(`${agent.name} ${itemHashOf(item)}`);
+      return { key, label: headOf(item ?? args.description ?? '', 60), refused: error.message };
+    }
+  });
+  const note = untouched.size
+    ? `Sent as typed, as they name nothing stored: ${[...untouched].slice(0, 5).join(' ')}`
+    : undefined;
+  return { agent, orders, note };
 }
 
 async function run(args: Args, call: CallContext): Promise<Produced> {
   const refusal = refusalAtDepth(call, args.subagent_type);
   if (refusal) return refusal;
-  const agent = childOf(call, args.subagent_type);
-  const untouched = new Set<string>();
   const items = args.each === undefined ? undefined : itemsOf(args.each, call.scope);
-  const lanes = lanesBelow(call, args.input, items);
-  const attempts = (items ?? [undefined]).map((item, at): Attempt => {
-    try {
-      const order = { ...orderFor(agent, args, call, untouched, item), lane: lanes[at] };
-      return { item, order, key: keyOf(order) };
-    } catch (error) {
-      if (!isFault(error) || !items) throw error;
-      return { item, key: `${agent.name} ${error.message}`, refused: error.message };
-    }
-  });
-  const ordered = attempts.filter(({ order }) => order);
-  const endings = await runChildren(
-    call,
-    ordered.map(({ order }) => order!),
-  );
-  ordered.forEach((attempt, at) => (attempt.ending = endings[at]));
-  const produced = await (items ? gatherMany(call, agent, attempts) : gatherOne(call, agent, attempts[0]!));
-  if (!untouched.size) return produced;
-  const note = `Sent as typed, as they name nothing stored: ${[...untouched].slice(0, 5).join(' ')}`;
-  return { ...produced, note: `${produced.note}\n${note}` };
+  const gathered = await runChildren(call, () => requestOf(args, call, items));
+  return items ? gatherMany(call, gathered, items) : gatherOne(call, gathered);
 }
 
 export const agentTool: Tool<Args> = {
   description: `Starts a child agent with a fresh context and stores its answer; JSON becomes a value. With each, the \
 child's declared input is filled from the item, and you get the items back in order, each with answer (an object's \
-fields are added too) and receipt, or error. Receipts come from the runtime: trust them over the child. \
-To retry a failed child, keep its prompt or its description. Agents:`,
+fields are added too) and receipt, or error. Receipts come from the runtime: trust them over the child. Agents:`,
   schema: CALLS.Agent,
   names: ['each'],
   templates: ['prompt', 'input', 'description'],

@@ -14,6 +14,7 @@ import { selectTool } from './select.ts';
 import { describeSkills, skillTool } from './skill.ts';
 import { userTool } from './user.ts';
 import { webFetchTool } from './web-fetch.ts';
+import { webSearchTool } from './web-search.ts';
 import { workspaceTools } from './workspace/index.ts';
 
 const TOOLS = new Map<string, Tool<unknown>>(
@@ -22,6 +23,7 @@ const TOOLS = new Map<string, Tool<unknown>>(
     Skill: skillTool,
     AskUserQuestion: askTool,
     WebFetch: webFetchTool,
+    WebSearch: webSearchTool,
     Select: selectTool,
     Return: returnTool,
     ...workspaceTools,
@@ -36,7 +38,8 @@ const LISTINGS = new Map([
 
 /** `Agent` answers even where it is withheld for depth, so that the attempt goes on record. */
 export function toolFor({ frame, job, userTools }: StepContext, name: string): Tool | undefined {
-  const isWithheld = name === 'Agent' && job.depth >= job.deepest && frame.agent.tools.includes(name);
+  const isWithheld =
+    name === 'Agent' && (frame.atDeepest ?? job.depth >= job.deepest) && frame.agent.tools.includes(name);
   if (!frame.callable.includes(name) && !isWithheld) return undefined;
   const served = frame.served.find((tool) => tool.name === name);
   const own = userTools.get(name);
@@ -58,14 +61,6 @@ function inputSchemaOf(schema: z.ZodType): Anthropic.Tool.InputSchema {
   return { ...described, type: 'object' };
 }
 
-/** Each search that a turn may make is money held, so an agent that only has the tool by omission gets fewer. */
-const webSearch = ({ toolsByOmission }: Agent): Anthropic.WebSearchTool20260318 => ({
-  type: 'web_search_20260318',
-  name: 'web_search',
-  allowed_callers: ['direct'],
-  max_uses: toolsByOmission ? 2 : 5,
-});
-
 export function declareTools(
   { library, userTools }: Deployed,
   agent: Agent,
@@ -73,7 +68,6 @@ export function declareTools(
   served: ServedTool[],
 ): Anthropic.ToolUnion[] {
   return callable.flatMap((name): Anthropic.ToolUnion[] => {
-    if (name === 'WebSearch') return [webSearch(agent)];
     const own = userTools.get(name);
     if (own) return [{ name, description: own.description, input_schema: withName(inputSchemaOf(own.input)) }];
     const tool = TOOLS.get(name);

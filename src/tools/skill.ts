@@ -6,7 +6,7 @@ import { skillText } from '../library/expand.ts';
 import { suggestion } from '../library/nearest.ts';
 import { skillNamed, skillsFor } from '../library/reach.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
-import { keyOf, runChildren } from '../step/children.ts';
+import { runChildren } from '../step/children.ts';
 import { fillInput } from '../values/fields.ts';
 import { gatherOne } from './agent-results.ts';
 import { refusalAtDepth } from './agent.ts';
@@ -29,9 +29,8 @@ function bundledFile({ name, file, files }: Skill, asked: string): Produced {
 async function fork({ definition: agent }: Skill, prompt: string, call: CallContext): Promise<Produced> {
   const refusal = refusalAtDepth(call, agent.name);
   if (refusal) return refusal;
-  const order = { agent, task: { prompt, input: fillInput(agent.input, {}) } };
-  const [ending] = await runChildren(call, [order]);
-  return gatherOne(call, agent, { order, key: keyOf(order), ending });
+  const request = () => ({ agent, orders: [{ task: { prompt, input: fillInput(agent.input, {}) } }] });
+  return gatherOne(call, await runChildren(call, request));
 }
 
 export const skillTool: Tool<ArgumentsOf<'Skill'>> = {

@@ -1,11 +1,13 @@
 // What a run must do next, given its state and the time.
-import { tryToHold } from './budget.ts';
+import { dollars } from '../format.ts';
+import { budgetLeft, leastFor, tryToHold } from './budget.ts';
 import { closeQuestion } from './control.ts';
+import { meetLimit } from './ending.ts';
 import { TICK_MS } from './limits.ts';
 import { end, move, noteExpiry } from './nodes.ts';
 import { forgetOldOverloads, pausedUntil } from './setbacks.ts';
 import { type Node, type Tree, touch } from './state.ts';
-import { loseStep } from './steps.ts';
+import { fail, loseStep } from './steps.ts';
 
 export interface Commands {
   /** Nodes to put on the queue. */
@@ -33,21 +35,47 @@ function dispatch(tree: Tree, now: number): string[] {
   const { limits } = tree.run;
   const room = Math.min(limits.concurrency, tree.window) - tree.sent.size - tree.claims.size;
   const send: string[] = [];
-  let starved = false;
   for (const [model, ready] of tree.ready) {
     if (pausedUntil(tree, model) > now) continue;
     for (const node of ready) {
       if (send.length >= room) break;
-      if (node.quote && !tryToHold(tree, node, node.quote)) {
-        starved = true;
-        break;
-      }
+      const { quote } = node;
+      const isTooDear = quote !== null && leastFor(tree, quote) > budgetLeft(tree);
+      if (quote && !isTooDear && !tryToHold(tree, node, quote)) break;
       ready.delete(node);
-      send.push(markSent(tree, node, now));
+      // One with a rough quote goes without money, to count its tokens.
+      if (isTooDear && quote.input !== 'rough') tree.unaffordable.add(node);
+      else send.push(markSent(tree, node, now));
     }
   }
-  if (starved && !isBusy(tree)) end(tree, 'partial', `The run met its budget of $${limits.budget}.`, now);
   return send;
+}
+
+/** With less of its budget left than this, a run is spent, and it is not one call that is too dear. */
+const SPENT_SHARE = 0.1;
+
+/** For when all that could be paid for has been. Children that are too dear fail, so that their parents can go on. */
+function giveUpUnaffordable(tree: Tree, now: number): void {
+  const { limits, usage } = tree.run;
+  const left = budgetLeft(tree);
+  const costs = new Map(tree.unaffordable.values().map((node) => [node, leastFor(tree, node.quote!)]));
+  const describe = (node: Node) =>
+    `The next call of ${node.agent} needs up to ${dollars(costs.get(node)!)}, and ${dollars(Math.max(left, 0))} of the budget of $${limits.budget} is left.`;
+  const [first] = costs.keys();
+  const isSpent = left < limits.budget * SPENT_SHARE;
+  const reason = isSpent ? `The run met its budget of $${limits.budget}.` : describe(first!);
+  const dearest = costs.values().reduce((most, cost) => Math.max(most, cost));
+  meetLimit(tree, reason, { budget: Math.max(tree.run.needs.budget ?? 0, usage.usd + dearest) });
+  if (isSpent || first!.parent === null) return end(tree, { status: 'partial', reason, final: true }, now);
+  for (const node of costs.keys()) if (node.status === 'queued') fail(tree, node, describe(node), now, true);
+}
+
+function sendWhatFits(tree: Tree, now: number): string[] {
+  for (;;) {
+    const send = tree.run.ending ? [] : dispatch(tree, now);
+    if (!tree.unaffordable.size || hasWork(tree)) return send;
+    giveUpUnaffordable(tree, now);
+  }
 }
 
 /** A longer gap than two ticks is time during which the server was down, and is not counted. */
@@ -74,9 +102,10 @@ export function advance(tree: Tree, now: number): Commands {
   if (run.endedAt !== null) return { send: [], publish: false, tickAt: null };
   countTime(tree, now);
   if (run.workedMs >= run.limits.minutes * 60_000) {
-    end(tree, 'partial', `The run met its limit of ${run.limits.minutes} minutes.`, now);
+    const reason = `${tree.refusal ? `${tree.refusal.replace(/\.?$/, '.')} ` : ''}The run met its limit of ${run.limits.minutes} minutes.`;
+    end(tree, { status: 'partial', reason }, now);
   }
-  const send = run.ending ? [] : dispatch(tree, now);
+  const send = sendWhatFits(tree, now);
   if (tree.asking.size > 0 && !hasWork(tree)) run.clockAt = null;
   return { send, publish: run.ending !== null && tree.claims.size === 0, tickAt: nextTick(tree, now) };
 }
@@ -90,7 +119,7 @@ export function tick(tree: Tree, now: number): void {
   for (const node of tree.sleeping) if (node.wakeAt! <= now) move(tree, node, 'queued');
   for (const node of tree.asking) {
     for (const { id, expiresAt, default: text } of node.questions) {
-      if (expiresAt <= now) closeQuestion(tree, node, id, { text, expired: true });
+      if (expiresAt <= now) closeQuestion(tree, node, id, { text: text ?? '', expired: true });
     }
   }
   tree.firstExpiry = Infinity;

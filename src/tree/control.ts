@@ -1,52 +1,86 @@
 // The rules for what people tell a run.
 import { Fault } from '../errors.ts';
+import { startOf } from '../format.ts';
 import type { Limits } from '../library/definition.ts';
+import { noteRound, whyFutile } from './ending.ts';
 import { end, reopen, wakeIfSettled } from './nodes.ts';
 import { type Node, ROOT, type Tree, touch, write } from './state.ts';
 import type { Delivery } from './views.ts';
 
 export function cancel(tree: Tree, now: number): void {
-  end(tree, 'cancelled', 'The run was cancelled.', now);
+  end(tree, { status: 'cancelled', reason: 'The run was cancelled.' }, now);
 }
 
-function startRound(tree: Tree, now: number): Node {
+function startRound(tree: Tree, message: string | null, now: number): Node {
   const { run } = tree;
-  Object.assign(run, { round: run.round + 1, ending: null, limitMet: null, endedAt: null, workedMs: 0, clockAt: now });
+  run.idleMs += now - run.endedAt!;
+  Object.assign(run, { round: run.round + 1, ending: null, endedAt: null, workedMs: 0, clockAt: now });
+  noteRound(tree, 'start', { kind: message === null ? 'resume' : 'message', message, startedAt: now });
   return tree.nodes.get(ROOT)!;
+}
+
+/** Takes the messages from this round on out of the root's history. Their rounds stay on record. */
+function withdrawMessages(tree: Tree, from: number): void {
+  const { conversation } = tree.run;
+  for (const round of conversation.messages) if (round >= from) write(tree, ROOT, `message:${round}`, null);
+  conversation.messages = conversation.messages.filter((round) => round < from);
 }
 
 export function mustHaveEnded({ run }: Tree): void {
   if (run.endedAt === null) throw new Fault('The run is still going. Wait for it to end, or cancel it.', 'conflict');
 }
 
+export interface Resumption {
+  limits: Partial<Limits>;
+  /** The digest of today's agent files. */
+  definitions: string;
+  unattended?: boolean | undefined;
+}
+
 /** Reopens the root alone. Each node reopens the unfinished children that it asks for again. */
-export function resume(tree: Tree, limits: Partial<Limits>, definitions: string, now: number): void {
+export function resume(tree: Tree, { limits, definitions, unattended }: Resumption, now: number): void {
+  const { run } = tree;
+  const { conversation } = run;
   mustHaveEnded(tree);
-  if (tree.run.ending?.status === 'done') throw new Fault('The run is done; there is nothing to resume.', 'conflict');
-  Object.assign(tree.run.limits, limits);
-  tree.run.options.definitions = definitions;
-  reopen(tree, startRound(tree, now), true);
+  if (run.ending?.status === 'done') throw new Fault('The run is done; there is nothing to resume.', 'conflict');
+  const futile = whyFutile(run, limits, definitions);
+  if (futile) throw new Fault(futile, 'conflict');
+  // Until the task itself is done, that is what a resume is for, and not what was said of its flawed answer.
+  if (!conversation.wasDone && conversation.answeredIn !== null) withdrawMessages(tree, conversation.answeredIn + 1);
+  conversation.isFollowUp &&= conversation.wasDone;
+  Object.assign(run, { limits: { ...run.limits, ...limits }, limitMet: null, needs: {} });
+  Object.assign(run.options, { definitions, unattended: unattended ?? run.options.unattended });
+  reopen(tree, startRound(tree, null, now), true, now);
 }
 
 /** Answers the agent that has the person's ear, or else continues the root's conversation. */
-export function addMessage(tree: Tree, text: string, now: number): void {
+export function addMessage(tree: Tree, text: string, isFromOrigin: boolean, now: number): void {
   const asked = tree.asking.values().flatMap(({ questions }) => questions);
   const handoff = asked.find(({ kind }) => kind === 'message');
   if (handoff) return answer(tree, handoff.id, text);
   mustHaveEnded(tree);
-  if (tree.nodes.get(ROOT)!.model === null) {
-    throw new Fault(`${tree.run.agent} runs steps and holds no conversation. Start a new run.`, 'conflict');
-  }
-  const root = startRound(tree, now);
-  write(tree, ROOT, `message:${tree.run.round}`, JSON.stringify(text));
-  reopen(tree, root, root.status !== 'done');
+  const { run } = tree;
+  const { conversation } = run;
+  const { model, status } = tree.nodes.get(ROOT)!;
+  if (model === null)
+    throw new Fault(`${run.agent} runs steps and holds no conversation. Start a new run.`, 'conflict');
+  const isUnanswered = status !== 'done';
+  if (isUnanswered && conversation.isFollowUp) withdrawMessages(tree, conversation.messages.at(-1) ?? Infinity);
+  const root = startRound(tree, text, now);
+  conversation.messages.push(run.round);
+  conversation.isFollowUp = true;
+  run.limitMet = null;
+  if (run.post) run.post.isAside = !isFromOrigin;
+  write(tree, ROOT, `message:${run.round}`, JSON.stringify(text));
+  reopen(tree, root, isUnanswered, now);
 }
 
 /** What a step finds under `answer:QUESTION`. */
 export interface Answer {
   text: string;
-  /** Nobody answered in time, and `text` is the question's default. */
+  /** Nobody answered in time. */
   expired: boolean;
+  isApproval?: boolean;
 }
 
 export function closeQuestion(tree: Tree, node: Node, id: string, given: Answer): void {
@@ -57,7 +91,15 @@ export function closeQuestion(tree: Tree, node: Node, id: string, given: Answer)
   wakeIfSettled(tree, node);
 }
 
-export function answer(tree: Tree, id: string, text: string): void {
+function whyClosed(id: string, earlier: Answer | undefined): string {
+  if (!earlier) return `No question ${id} is open: there is no such question, or its round has ended.`;
+  if (earlier.expired) return 'Too late: nobody answered in time.';
+  if (earlier.isApproval) return earlier.text === 'yes' ? 'Already approved.' : 'Already denied.';
+  return `Already answered: ${startOf(earlier.text, 200)}`;
+}
+
+/** `earlierAnswer` looks for the answer that a closed question had. */
+export function answer(tree: Tree, id: string, text: string, earlierAnswer?: () => Answer | undefined): void {
   for (const node of tree.asking) {
     const question = node.questions.find((open) => open.id === id);
     if (!question) continue;
@@ -65,9 +107,9 @@ export function answer(tree: Tree, id: string, text: string): void {
     if (question.kind === 'approval' && given !== 'yes' && given !== 'no') {
       throw new Fault('An approval is answered with "yes" or "no".');
     }
-    return closeQuestion(tree, node, id, { text: given, expired: false });
+    return closeQuestion(tree, node, id, { text: given, expired: false, isApproval: question.kind === 'approval' });
   }
-  throw new Fault(`No question ${id} is open: it was answered, it expired, or the run ended.`, 'conflict');
+  throw new Fault(whyClosed(id, earlierAnswer?.()), 'conflict');
 }
 
 /** The report is stored: the ending may be shown. */

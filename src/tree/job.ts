@@ -16,6 +16,11 @@ export interface Job extends Claim {
   task: Packed;
   hasJournal: boolean;
   rewind: boolean;
+  /** This round began with a message, and not with a resume. */
+  isMessage: boolean;
+  hasStrayEffects: boolean;
+  /** The size of its next call in bytes was more than the budget covers, so it goes by a count of tokens. */
+  mustCount: boolean;
   basis: string;
   lane: string;
   outdated: boolean;
@@ -38,6 +43,9 @@ export const jobFor = (tree: Tree, node: Node, task: Packed): Job => ({
   task,
   hasJournal: node.claim > 1,
   rewind: node.rewind,
+  isMessage: tree.run.conversation.messages.at(-1) === tree.run.round,
+  hasStrayEffects: tree.strays.size > 0,
+  mustCount: node.quote?.input === 'counted' || (node.quote?.input === 'rough' && !node.hold),
   basis: node.basis,
   lane: node.lane,
   outdated: node.outdated,

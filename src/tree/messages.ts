@@ -17,12 +17,19 @@ export interface Quote {
   maxTokens: number;
   /** A reply with less room than this is not worth asking for. */
   minTokens: number;
+  /** A long input is first sized by its bytes, and a count of its tokens may come out far lower. */
+  input?: 'rough' | 'counted' | undefined;
+  /** It is a web search, which may read up to a full context: `inputUsd` covers a usual one, and this the worst. */
+  searchUsd?: number;
 }
 
 /** Money set aside for one model call. */
 export interface Hold {
   usd: number;
   maxTokens: number;
+  /** What the call costs before it writes, and for each token, should it be lost. */
+  inputUsd: number;
+  usdPerToken: number;
 }
 
 export interface Child {
@@ -38,12 +45,33 @@ export interface Child {
   lane?: string;
 }
 
+/** The agent of a node that makes one web search. */
+export const SEARCHER = 'edaha:search';
+
+/** A call of a tool that changes the world outside. Its result is in its node's journal, under `effect:KEY`. */
+export interface EffectReport {
+  /** Its idempotency key. */
+  key: string;
+  call: string;
+  /** The same for the same tool with the same arguments. */
+  hash: string;
+  tool: string;
+  /** The head of its arguments, as JSON. */
+  args: string;
+  /** The head of its result; null while nobody knows whether it took effect. */
+  outcome: string | null;
+}
+
 /** Applied in order. `data` goes into the node's journal under `key`, or for a child under `task`. */
 export type Fact =
   | { kind: 'entry'; key: string; data: Packed }
   | { kind: 'forget'; key: string }
-  | { kind: 'limit'; reason: string }
-  | { kind: 'rewound' }
+  | { kind: 'depthLimit'; reason: string }
+  /** The node kept the results of `kept` alone, and let go of `children`. */
+  | { kind: 'rewound'; kept: string[]; children: string[] }
+  | { kind: 'effect'; effect: EffectReport }
+  /** The call is known to have changed nothing. */
+  | { kind: 'noEffect'; key: string }
   | { kind: 'readFiles' }
   | { kind: 'frame'; hash: string; data: Packed }
   | { kind: 'charge'; model: string; usage: Usage; reply: 'kept' | 'rejected' | 'none' }
@@ -66,14 +94,15 @@ export interface Wait {
 export type Trouble = 'rate_limit' | 'overload' | 'connection' | 'internal';
 
 export type Outcome =
-  | { kind: 'done'; summary: string; missing?: string }
-  | { kind: 'failed'; error: string; metLimit?: boolean }
+  /** `final` says that to resume, with the same files and limits, would come to the same. */
+  | { kind: 'done'; summary: string; missing?: string; final?: boolean }
+  | { kind: 'failed'; error: string; metLimit?: boolean; final?: boolean }
   /** No node can get past this. */
   | { kind: 'fatal'; error: string }
   | { kind: 'continue'; quote?: Quote }
   | { kind: 'wait'; wait: Wait }
   /** `model` is the one that was called, if any was. */
-  | { kind: 'retry'; trouble: Trouble; reason: string; afterMs?: number; model?: string };
+  | { kind: 'retry'; trouble: Trouble; reason: string; afterMs?: number; model?: string; hasFallback?: boolean };
 
 export interface Settlement extends Progress {
   outcome: Outcome;

@@ -1,10 +1,13 @@
 // How nodes come to be, change status and end.
+import { withoutQueries } from '../format.ts';
 import { setHold } from './budget.ts';
+import { noteStrays } from './effects.ts';
+import { meetLimit, noteRound } from './ending.ts';
 import { MOST_NODES } from './limits.ts';
-import type { Child, Packed } from './messages.ts';
-import { hasFinished, type Node, type Tree, touch, write } from './state.ts';
+import { type Child, type Packed, SEARCHER } from './messages.ts';
+import { hasFinished, isWhole, type Node, parentOf, ROOT, type RunState, type Tree, touch, write } from './state.ts';
 import { NO_RECEIPT, NO_USAGE } from './usage.ts';
-import type { Ending, NodeStatus, Question } from './views.ts';
+import type { NodeStatus, Question } from './views.ts';
 
 function within<Key, Value>(map: Map<Key, Value>, key: Key, empty: () => Value): Value {
   if (!map.has(key)) map.set(key, empty());
@@ -25,7 +28,9 @@ export function index(tree: Tree, node: Node): void {
   keep(tree.asking, node.questions.length > 0);
   node.questions.forEach((question) => noteExpiry(tree, question));
   tree.sent.delete(node);
+  tree.unaffordable.delete(node);
   if (status !== 'running') tree.claims.delete(node);
+  if (status !== 'running') tree.heard.delete(node);
   if (parent === null) return;
   const calls = within(tree.unfinished, parent, () => new Map<string, Set<Node>>());
   const siblings = within(calls, node.call, () => new Set());
@@ -64,6 +69,7 @@ export function addNode(
     createdAt: now,
     startedAt: null,
     endedAt: null,
+    idleMs: 0,
     call: place.call,
     revision: 0,
     round: tree.run.round,
@@ -89,21 +95,22 @@ export function addNode(
   move(tree, node, 'queued');
 }
 
-const isWhole = (node: Node): boolean => node.status === 'done' && !node.incomplete;
-
-export function reopen(tree: Tree, node: Node, rewind: boolean): void {
-  const fresh = { error: null, endedAt: null, incomplete: false, setbacks: {}, quote: null };
+export function reopen(tree: Tree, node: Node, rewind: boolean, now: number): void {
+  if (node.startedAt !== null) node.idleMs += now - (node.endedAt ?? now);
+  const fresh = { error: null, endedAt: null, incomplete: false, final: false, setbacks: {}, quote: null };
   move(tree, node, 'queued', { ...fresh, round: tree.run.round, rewind });
 }
 
 /** A child of an earlier round keeps a whole answer, unless that rests on files which may since have been mended. */
-function askAgain(tree: Tree, node: Node, { model, basis = '' }: Child): void {
+function askAgain(tree: Tree, node: Node, { model, basis = '' }: Child, now: number): void {
+  if (node.detached) touch(tree, node);
+  node.detached = false;
   node.outdated ||= node.readFiles && node.basis !== basis;
   if (isWhole(node) && !node.outdated) return;
   node.basis = basis;
   // Its file may name another model now.
   if (!node.hasHistory) node.model = model;
-  reopen(tree, node, true);
+  reopen(tree, node, true, now);
 }
 
 export function noteFilesRead(tree: Tree, node: Node): void {
@@ -113,22 +120,45 @@ export function noteFilesRead(tree: Tree, node: Node): void {
   if (node.parent !== null) noteFilesRead(tree, tree.nodes.get(node.parent)!);
 }
 
-export function meetLimit(tree: Tree, reason: string): void {
-  tree.run.limitMet ??= reason;
+/** Takes up to `wanted` from the run's fetches, and gives how many it got. */
+export function takeFetches(tree: Tree, wanted: number): number {
+  const { run } = tree;
+  const { fetches: most } = run.limits;
+  const allowed = Math.max(0, Math.min(wanted, most - run.fetches));
+  run.fetches += allowed;
   touch(tree);
+  const fetches = Math.max(run.needs.fetches ?? 0, run.fetches) + wanted;
+  if (allowed < wanted) meetLimit(tree, `The run met its limit of ${most} fetches.`, { fetches });
+  return allowed;
 }
+
+/** Whether the run's limits let this node be made. A web search counts as a fetch. */
+function admits(tree: Tree, parent: Node, { agent }: Child): boolean {
+  const { run } = tree;
+  const isSearch = agent === SEARCHER;
+  const counted = tree.nodes.size - run.searchNodes;
+  const isFull = tree.nodes.size >= MOST_NODES;
+  if (isFull || (!isSearch && counted >= run.limits.nodes)) {
+    const nodes = Math.max(run.needs.nodes ?? 0, counted) + 1;
+    meetLimit(tree, `The run met its limit of ${isFull ? MOST_NODES : run.limits.nodes} nodes.`, { nodes });
+    return false;
+  }
+  if (isSearch) return takeFetches(tree, 1) > 0;
+  if (parent.depth >= run.limits.depth) meetDepthLimit(tree, `The run met its depth limit of ${run.limits.depth}.`);
+  return parent.depth < run.limits.depth;
+}
+
+export const meetDepthLimit = (tree: Tree, reason: string): void =>
+  meetLimit(tree, reason, { depth: tree.run.limits.depth + 1 });
 
 /** A child that is refused is simply absent when its parent comes for it. */
 export function spawn(tree: Tree, parent: Node, call: string, child: Child, task: Packed, now: number): void {
   if (!isWanted(tree, parent)) return;
-  const { limits, round } = tree.run;
   const known = tree.nodes.get(child.id);
-  const most = Math.min(limits.nodes, MOST_NODES);
-  if (known) {
-    if (known.round < round) askAgain(tree, known, child);
-  } else if (parent.depth >= limits.depth) meetLimit(tree, `The run met its depth limit of ${limits.depth}.`);
-  else if (tree.nodes.size >= most) meetLimit(tree, `The run met its limit of ${most} nodes.`);
-  else addNode(tree, child, { parent: parent.id, call, depth: parent.depth + 1 }, task, now);
+  if (known && known.round < tree.run.round) askAgain(tree, known, child, now);
+  if (known || !admits(tree, parent, child)) return;
+  if (child.agent === SEARCHER) tree.run.searchNodes++;
+  addNode(tree, child, { parent: parent.id, call, depth: parent.depth + 1 }, task, now);
 }
 
 /** The calls of a node that still have a child or a question open. */
@@ -152,7 +182,8 @@ export function finish(tree: Tree, node: Node, status: NodeStatus, changes: Part
   for (const children of tree.unfinished.get(node.id)?.values() ?? []) {
     for (const child of children) abandon(tree, child, now);
   }
-  const parent = node.parent === null ? undefined : tree.nodes.get(node.parent);
+  if (!isWhole(node)) noteStrays(tree, node);
+  const parent = parentOf(tree, node);
   if (parent && !tree.run.ending) wakeIfSettled(tree, parent);
 }
 
@@ -162,7 +193,7 @@ function abandon(tree: Tree, node: Node, now: number): void {
 
 /** Whether anybody still waits for what a running node does. */
 export function isWanted(tree: Tree, node: Node): boolean {
-  const parent = node.parent === null ? undefined : tree.nodes.get(node.parent);
+  const parent = parentOf(tree, node);
   return !tree.run.ending && (!parent || (!hasFinished(parent) && isWanted(tree, parent)));
 }
 
@@ -170,10 +201,14 @@ export function isWanted(tree: Tree, node: Node): boolean {
 const WIND_DOWN_MS = 3500;
 
 /** The first ending of a round stands. */
-export function end(tree: Tree, status: Ending, reason: string | null, now: number): void {
-  if (tree.run.ending) return;
-  tree.run.ending = { status, reason };
-  touch(tree);
+export function end(tree: Tree, ending: NonNullable<RunState['ending']>, now: number): void {
+  const { run } = tree;
+  if (run.ending) return;
+  const { status, reason } = ending;
+  run.ending = { ...ending, reason: reason && withoutQueries(reason) };
+  if (tree.nodes.get(ROOT)!.status === 'done') run.conversation.answeredIn ??= run.round;
+  run.conversation.wasDone ||= status === 'done';
+  noteRound(tree, 'end', { status, reason: run.ending.reason, endedAt: now });
   for (const node of tree.nodes.values()) abandon(tree, node, now);
   for (const [node, until] of tree.claims) tree.claims.set(node, Math.min(until, now + WIND_DOWN_MS));
 }

@@ -1,8 +1,9 @@
 import { setHold } from './budget.ts';
-import { HEARTBEAT_MS } from './limits.ts';
+import { indexEffect } from './effects.ts';
+import { HEARD_WITHIN_MS, HEARTBEAT_MS } from './limits.ts';
 import type { Child, Packed } from './messages.ts';
 import { addNode, index } from './nodes.ts';
-import { type Node, ROOT, type RunState, type Tree } from './state.ts';
+import { type Effect, type Node, ROOT, type RunState, type Tree } from './state.ts';
 import { NO_USAGE } from './usage.ts';
 
 export interface Start extends Pick<RunState, 'id' | 'prompt' | 'fingerprint' | 'options' | 'post' | 'limits'> {
@@ -21,13 +22,18 @@ export function giveGrace(tree: Tree, now: number): void {
 }
 
 /** Rebuilds a tree from what was stored. Whatever was queued is sent again. */
-export function openTree(run: RunState, nodes: Iterable<Node>, now: number): Tree {
+export function openTree(run: RunState, nodes: Iterable<Node>, effects: Effect[], now: number): Tree {
   const tree: Tree = {
     run,
     nodes: new Map(),
+    effects: new Map(),
+    effectsBelow: new Map(),
+    strays: new Set(effects),
     ready: new Map(),
+    unaffordable: new Set(),
     sent: new Map(),
     claims: new Map(),
+    heard: new Map(),
     sleeping: new Set(),
     asking: new Set(),
     firstExpiry: Infinity,
@@ -35,6 +41,7 @@ export function openTree(run: RunState, nodes: Iterable<Node>, now: number): Tre
     holds: { count: 0, usd: 0 },
     pauses: new Map(),
     overloads: new Map(),
+    refusal: null,
     window: Infinity,
     unsaved: { run: false, nodes: new Set(), entries: [] },
   };
@@ -46,7 +53,9 @@ export function openTree(run: RunState, nodes: Iterable<Node>, now: number): Tre
     if (node.status !== 'running') continue;
     setHold(tree, node, hold);
     tree.claims.set(node, now + GRACE_MS);
+    tree.heard.set(node, run.heardAt + HEARD_WITHIN_MS);
   }
+  for (const effect of effects) indexEffect(tree, effect);
   return tree;
 }
 
@@ -55,18 +64,24 @@ export function startTree({ root, depth, task, ...given }: Start, now: number): 
     ...given,
     agent: root.agent,
     round: 1,
+    conversation: { messages: [], answeredIn: null, wasDone: false, isFollowUp: false },
     revision: 0,
     usage: NO_USAGE,
     usageByModel: {},
     fetches: 0,
+    searchNodes: 0,
+    dearestSearchUsd: 0,
     limitMet: null,
+    needs: {},
     ending: null,
     workedMs: 0,
     clockAt: now,
+    heardAt: 0,
+    idleMs: 0,
     createdAt: now,
     endedAt: null,
   };
-  const tree = openTree(run, [], now);
+  const tree = openTree(run, [], [], now);
   addNode(tree, { ...root, id: ROOT }, { parent: null, call: '', depth }, task, now);
   return tree;
 }

@@ -20,6 +20,8 @@ const NARROWING = 2;
 /** An overload is lasting when it meets one node this often, or when the model answers nobody for this long. */
 const LASTING = { tries: 3, ms: 3000 };
 const OVERLOAD_REMEMBERED_MS = 60_000;
+/** An agent with a fallback model uses it sooner than wait this long. */
+export const LONG_WAIT_MS = 60_000;
 const RETRIES_SHOWN = 10;
 
 export const pausedUntil = (tree: Tree, model: string | null): number => tree.pauses.get(model ?? '') ?? 0;
@@ -39,6 +41,7 @@ export function forgetOldOverloads({ overloads }: Tree, now: number): void {
 export function noteAnswer(tree: Tree, node: Node, model: string): void {
   Object.assign(node, { setbacks: {}, quote: null });
   tree.overloads.delete(model);
+  tree.refusal = null;
   tree.window++;
 }
 
@@ -58,11 +61,21 @@ function slowDown(tree: Tree, models: string[], afterMs: number | undefined, now
 /** Parks the node for another try, or gives the error with which it must fail. */
 export function setBack(tree: Tree, node: Node, retry: Retry, now: number): string | undefined {
   const { trouble, reason, afterMs, model } = retry;
+  node.retries = [...node.retries, { at: now, reason }].slice(-RETRIES_SHOWN);
+  if (model && afterMs !== undefined) {
+    const { limits, workedMs } = tree.run;
+    const outlastsRun = afterMs >= limits.minutes * 60_000 - workedMs;
+    if (retry.hasFallback && (outlastsRun || afterMs > LONG_WAIT_MS)) {
+      noteOverload(tree, model, LASTING.tries, now);
+      return void move(tree, node, 'queued', { quote: null });
+    }
+    if (outlastsRun) return `${reason} (it asks for a wait until ${new Date(now + afterMs).toISOString()})`;
+  }
+  if (model && trouble !== 'internal') tree.refusal = reason;
   const tries = (node.setbacks[trouble] = (node.setbacks[trouble] ?? 0) + 1);
   if (model && trouble === 'overload') noteOverload(tree, model, tries, now);
   // Nodes queue under their own model, even while they call a fallback.
   if (model && (trouble === 'overload' || trouble === 'rate_limit')) slowDown(tree, [model, node.model!], afterMs, now);
-  node.retries = [...node.retries, { at: now, reason }].slice(-RETRIES_SHOWN);
   if (tries >= PATIENCE[trouble].tries) return `${reason} (gave up after ${tries} tries)`;
   const delay = afterMs ?? Math.min(FIRST_DELAY_MS * 2 ** (tries - 1), PATIENCE[trouble].longestDelayMs);
   move(tree, node, 'waiting', { wakeAt: now + delay });

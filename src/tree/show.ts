@@ -1,3 +1,4 @@
+import { remedyOf } from './ending.ts';
 import type { Node, Tree } from './state.ts';
 import { addUsage, NO_USAGE } from './usage.ts';
 import type { NodeView, RunSummary, RunUpdate, RunView, Usage } from './views.ts';
@@ -19,6 +20,7 @@ export const viewOfNode = (node: Node): NodeView => ({
   createdAt: node.createdAt,
   startedAt: node.startedAt,
   endedAt: node.endedAt,
+  idleMs: node.idleMs,
 });
 
 const QUESTIONS_SHOWN = 50;
@@ -39,15 +41,19 @@ export function summaryOf({ run, nodes, asking }: Tree): RunSummary {
     limits: run.limits,
     nodeCount: nodes.size,
     questions: questions.map(({ call: _call, ...question }) => question),
+    questionCount: run.ending ? 0 : asking.values().reduce((sum, node) => sum + node.questions.length, 0),
     origin: run.post?.origin ?? null,
     deliveries: run.post?.deliveries ?? [],
     round: run.round,
+    followUp: run.conversation.isFollowUp,
+    resume: remedyOf(run),
     createdAt: run.createdAt,
     endedAt: run.endedAt,
+    idleMs: run.idleMs,
   };
 }
 
-export function viewOf(tree: Tree, withNodes: boolean): RunView {
+export function viewOf(tree: Tree, withNodes: boolean): Omit<RunView, 'answer'> {
   const byAgent = new Map<string, Usage>();
   for (const { agent, usage } of tree.nodes.values())
     byAgent.set(agent, addUsage(byAgent.get(agent) ?? NO_USAGE, usage));

@@ -1,10 +1,14 @@
 import type { Destination, Limits } from '../library/definition.ts';
-import type { Hold, Packed, Quote, Trouble, Wait } from './messages.ts';
+import type { EffectReport, Hold, Packed, Quote, Trouble, Wait } from './messages.ts';
 import type { Delivery, Ending, NodeView, Origin, Question, Usage } from './views.ts';
 
 export const ROOT = 'root';
 /** The journal that holds frames, each once however many nodes share it. */
 export const FRAMES = 'frames';
+/** The journal that holds the run's rounds, by number. */
+export const ROUNDS = 'rounds';
+/** The journal that holds the run's effects, by key. */
+export const EFFECTS = 'effects';
 
 /** Choices made at the start of a run, which every step sees. */
 export interface RunOptions {
@@ -27,8 +31,30 @@ export const mayBeReused = ({ rehearsal, trial }: RunOptions): boolean => !rehea
 export interface Post {
   destinations: Destination[];
   origin: Origin | null;
+  /** The latest message came by another door than the origin, so its answer is not for that chat. */
+  isAside?: boolean;
   deliveries: Delivery[];
   revision: number;
+}
+
+export interface Conversation {
+  /** The rounds whose messages are part of the root's history. */
+  messages: number[];
+  /** The round in which the root first answered. */
+  answeredIn: number | null;
+  /** Some round has ended `done`. */
+  wasDone: boolean;
+  /** This round answers a further message, and not the task. */
+  isFollowUp: boolean;
+}
+
+/** An effect stays on record for good, whatever becomes of the call that had it. */
+export interface Effect extends Omit<EffectReport, 'call'> {
+  node: string;
+  round: number;
+  at: number;
+  /** The call whose result it is; null once that call has been taken back. */
+  holder: { node: string; call: string } | null;
 }
 
 export interface RunState {
@@ -41,18 +67,29 @@ export interface RunState {
   post?: Post;
   limits: Limits;
   round: number;
+  conversation: Conversation;
   /** Counts changes. */
   revision: number;
   usage: Usage;
   usageByModel: Record<string, Usage>;
+  /** Searches count among them. */
   fetches: number;
+  /** The nodes that are web searches, which the limit on nodes leaves out. */
+  searchNodes: number;
+  dearestSearchUsd: number;
   /** The first limit that this round met. */
   limitMet: string | null;
+  /** For each limit that kept work back, the least that would let all of that work start. */
+  needs: Partial<Limits>;
   /** Decided once a round, and shown when the report is stored and `endedAt` set. */
-  ending: { status: Ending; reason: string | null } | null;
+  ending: { status: Ending; reason: string | null; final?: boolean } | null;
   workedMs: number;
   /** When `workedMs` was last brought up to date; null while the run waits for people. */
   clockAt: number | null;
+  /** When a heartbeat last came, to within `HEARD_WITHIN_MS`. */
+  heardAt: number;
+  /** The time between its rounds. */
+  idleMs: number;
   createdAt: number;
   endedAt: number | null;
 }
@@ -80,6 +117,12 @@ export interface Node extends NodeView {
   outdated: boolean;
   /** It is done, but something below it is missing. */
   incomplete: boolean;
+  /** To resume it, with the same files and limits, would come to the same. */
+  final?: boolean;
+  /** Its parent has taken back the call that started it, and has not asked for it again. */
+  detached?: boolean;
+  /** When its step last began or was given money. */
+  calledAt?: number;
   quote: Quote | null;
   hold: Hold | null;
   wait: Wait | null;
@@ -96,16 +139,25 @@ export interface Entry {
   data: Packed | null;
 }
 
-/** `run` and `nodes` are stored. The rest is derived from them, or may be lost without harm. */
+/** `run`, `nodes` and `effects` are stored. The rest is derived from them, or may be lost without harm. */
 export interface Tree {
   run: RunState;
   nodes: Map<string, Node>;
+  effects: Map<string, Effect>;
+  /** By node, the effects that it or a node below it has held. */
+  effectsBelow: Map<string, Set<Effect>>;
+  /** The effects that may have been left behind by work that failed or was taken back. */
+  strays: Set<Effect>;
   /** Queued and not yet sent, by model, oldest first. */
   ready: Map<string | null, Set<Node>>;
+  /** Queued, and dearer than all that is left of the budget. */
+  unaffordable: Set<Node>;
   /** Queued and sent: when to send again. */
   sent: Map<Node, { due: number; tries: number }>;
   /** Running: when the claim runs out. */
   claims: Map<Node, number>;
+  /** Running: when its step was last heard of. */
+  heard: Map<Node, number>;
   sleeping: Set<Node>;
   asking: Set<Node>;
   /** No open question expires before this. Each tick makes it exact, so that other events need not look at them all. */
@@ -117,6 +169,8 @@ export interface Tree {
   pauses: Map<string, number>;
   /** By model, the overloads since its last answer, the least recent first. */
   overloads: Map<string, { since: number; latest: number; lasting: boolean }>;
+  /** The API's latest refusal, unless it has answered since. */
+  refusal: string | null;
   /** How many steps the API seems to bear at once. */
   window: number;
   /** To be stored, in one transaction, before anything is sent or answered. */
@@ -124,6 +178,11 @@ export interface Tree {
 }
 
 export const hasFinished = ({ status }: NodeView) => status === 'done' || status === 'failed' || status === 'cancelled';
+
+export const isWhole = (node: Node): boolean => node.status === 'done' && !node.incomplete;
+
+export const parentOf = (tree: Tree, node: Node): Node | undefined =>
+  node.parent === null ? undefined : tree.nodes.get(node.parent);
 
 export function touch(tree: Tree, node?: Node): void {
   if (!tree.unsaved.run) tree.run.revision++;

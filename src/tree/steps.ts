@@ -1,8 +1,21 @@
 // The rules for what runners and steps tell a run.
 import { charge, chargeLostCall, covers, tryToHold } from './budget.ts';
-import { CLAIM_MS } from './limits.ts';
+import { dropEffect, recordEffect, releaseEffects } from './effects.ts';
+import { endingFrom, meetLimit } from './ending.ts';
+import { CLAIM_MS, HEARD_WITHIN_MS } from './limits.ts';
 import type { Claim, Fact, Hold, Outcome, Progress, Quote, Settlement } from './messages.ts';
-import { end, finish, isWanted, meetLimit, move, noteExpiry, noteFilesRead, spawn, wakeIfSettled } from './nodes.ts';
+import {
+  end,
+  finish,
+  isWanted,
+  meetDepthLimit,
+  move,
+  noteExpiry,
+  noteFilesRead,
+  spawn,
+  takeFetches,
+  wakeIfSettled,
+} from './nodes.ts';
 import { noteAnswer, pausedUntil, setBack } from './setbacks.ts';
 import { FRAMES, type Node, type Tree, touch, write } from './state.ts';
 
@@ -15,7 +28,12 @@ export function claim(tree: Tree, ids: string[], now: number): Node[] {
       move(tree, node, 'queued');
       return [];
     }
-    move(tree, node, 'running', { claim: node.claim + 1, sequence: 0, startedAt: node.startedAt ?? now });
+    move(tree, node, 'running', {
+      claim: node.claim + 1,
+      sequence: 0,
+      startedAt: node.startedAt ?? now,
+      calledAt: now,
+    });
     tree.claims.set(node, now + CLAIM_MS);
     return [node];
   });
@@ -32,10 +50,20 @@ function wantedNode(tree: Tree, held: Claim): Node | undefined {
   return node && isWanted(tree, node) ? node : undefined;
 }
 
+/** A call that a crash loses is charged by how long its step is known to have lived. */
+function hear(tree: Tree, node: Node, now: number): void {
+  tree.heard.set(node, now);
+  if (!node.hold || now - tree.run.heardAt < HEARD_WITHIN_MS) return;
+  tree.run.heardAt = now;
+  touch(tree);
+}
+
 /** Renews claims, and gives the nodes whose steps must stop. */
 export function renew(tree: Tree, claims: Claim[], now: number): string[] {
   return claims.flatMap((held) => {
     const node = wantedNode(tree, held);
+    const running = claimedNode(tree, held);
+    if (running) hear(tree, running, now);
     if (node) tree.claims.set(node, now + CLAIM_MS);
     return node ? [] : [held.node];
   });
@@ -46,19 +74,14 @@ export function reserve(tree: Tree, progress: Progress, quote: Quote, now: numbe
   const node = wantedNode(tree, progress);
   if (!node || progress.sequence !== node.sequence || pausedUntil(tree, node.model) > now) return null;
   if (covers(node.hold, quote)) return node.hold;
+  node.calledAt = now;
   touch(tree, node);
   return tryToHold(tree, node, quote);
 }
 
 /** How many of the fetches that a step wants it may make. */
 export function allowFetches(tree: Tree, held: Claim, wanted: number): number {
-  if (!wantedNode(tree, held)) return 0;
-  const { run } = tree;
-  const allowed = Math.max(0, Math.min(wanted, run.limits.fetches - run.fetches));
-  run.fetches += allowed;
-  touch(tree);
-  if (allowed < wanted) meetLimit(tree, `The run met its limit of ${run.limits.fetches} fetches.`);
-  return allowed;
+  return wantedNode(tree, held) ? takeFetches(tree, wanted) : 0;
 }
 
 function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
@@ -67,11 +90,19 @@ function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
       return write(tree, node.id, fact.key, fact.data);
     case 'forget':
       return write(tree, node.id, fact.key, null);
-    case 'limit':
-      return meetLimit(tree, fact.reason);
+    case 'depthLimit':
+      return meetDepthLimit(tree, fact.reason);
     case 'rewound':
       node.rewind = node.outdated = false;
-      return;
+      for (const child of fact.children.flatMap((id) => tree.nodes.get(id) ?? [])) {
+        child.detached = true;
+        touch(tree, child);
+      }
+      return releaseEffects(tree, node, fact.kept);
+    case 'effect':
+      return recordEffect(tree, node, fact.effect, now);
+    case 'noEffect':
+      return dropEffect(tree, fact.key);
     case 'readFiles':
       return noteFilesRead(tree, node);
     case 'frame':
@@ -102,26 +133,25 @@ export function record(tree: Tree, progress: Progress, now: number): Node | unde
   return node;
 }
 
-function fail(tree: Tree, node: Node, error: string, now: number): void {
-  finish(tree, node, 'failed', { error }, now);
-  const { limitMet } = tree.run;
-  if (node.parent === null) end(tree, limitMet ? 'partial' : 'failed', limitMet ?? error, now);
+export function fail(tree: Tree, node: Node, error: string, now: number, final = false): void {
+  finish(tree, node, 'failed', { error, final }, now);
+  if (node.parent === null) end(tree, endingFrom(tree.run, node), now);
 }
 
 function applyOutcome(tree: Tree, node: Node, outcome: Outcome, now: number): void {
   if (outcome.kind === 'done') {
-    finish(tree, node, 'done', { summary: outcome.summary, incomplete: outcome.missing !== undefined }, now);
-    const reason = tree.run.limitMet ?? outcome.missing ?? null;
-    if (node.parent === null) end(tree, reason ? 'partial' : 'done', reason, now);
+    const { summary, missing, final = false } = outcome;
+    finish(tree, node, 'done', { summary, incomplete: missing !== undefined, final }, now);
+    if (node.parent === null) end(tree, endingFrom(tree.run, node, missing), now);
     return;
   }
   if (!isWanted(tree, node)) return finish(tree, node, 'cancelled', {}, now);
   switch (outcome.kind) {
     case 'failed':
       if (outcome.metLimit && node.parent === null) meetLimit(tree, outcome.error);
-      return fail(tree, node, outcome.error, now);
+      return fail(tree, node, outcome.error, now, outcome.final);
     case 'fatal':
-      end(tree, 'failed', outcome.error, now);
+      end(tree, { status: 'failed', reason: outcome.error }, now);
       return finish(tree, node, 'failed', { error: outcome.error }, now);
     case 'continue':
       return move(tree, node, 'queued', { quote: outcome.quote ?? null });

@@ -4,6 +4,7 @@ import type { Json } from '../json.ts';
 
 const json = z.unknown() as z.ZodType<Json>;
 const time = z.number().describe('Milliseconds since 1970');
+const idleMs = z.number().describe('The time between its rounds, which is no part of its length');
 const texts = z.array(z.string());
 
 export const Usage = z
@@ -49,6 +50,7 @@ export const NodeView = z
     createdAt: time,
     startedAt: time.nullable(),
     endedAt: time.nullable(),
+    idleMs,
   })
   .meta({ id: 'Node', description: "A node. Its usage is its own, without its descendants'" });
 
@@ -80,6 +82,16 @@ export const NodeDetail = NodeView.extend({
   tools: texts,
   turns: z.array(TurnView),
   rejected: z.string().nullable().describe('The text of a last reply that could not be used'),
+  effects: z
+    .array(
+      z.object({
+        tool: z.string(),
+        args: z.string().describe('The head of its arguments, as JSON'),
+        outcome: z.string().nullable().describe('The head of its result; null if nobody knows whether it took effect'),
+        round: z.number(),
+      }),
+    )
+    .describe('What it changed outside, in any round, even by calls that a resume took back'),
   answer: json,
 }).meta({ id: 'NodeDetail' });
 
@@ -91,7 +103,7 @@ export const Question = z.object({
   text: z.string(),
   options: z.array(z.object({ label: z.string(), description: z.string().optional() })),
   multiSelect: z.boolean(),
-  default: z.string().describe('The answer that it takes at expiresAt'),
+  default: z.string().nullable().describe('The answer that it takes at expiresAt. With none, its call then fails'),
   expiresAt: time,
 });
 
@@ -108,6 +120,28 @@ export const Delivery = z.object({
   error: z.string().nullable().describe('Why the last try failed'),
 });
 
+const Limits = z.object({
+  depth: z.number(),
+  nodes: z.number(),
+  fetches: z.number(),
+  concurrency: z.number(),
+  budget: z.number().describe('US dollars'),
+  minutes: z.number(),
+});
+
+export const Round = z.object({
+  round: z.number(),
+  kind: z.enum(['start', 'resume', 'message']),
+  message: z.string().nullable().describe("The run's prompt, or the further message; null for a resume"),
+  status: z
+    .enum(['done', 'partial', 'failed', 'cancelled'])
+    .nullable()
+    .describe('Null while it is going, or if it was not recorded'),
+  reason: z.string().nullable(),
+  startedAt: time.nullable(),
+  endedAt: time.nullable(),
+});
+
 export const RunSummary = z
   .object({
     id: z.string(),
@@ -118,25 +152,26 @@ export const RunSummary = z
     rehearsal: z.boolean(),
     trial: z.boolean(),
     usage: Usage,
-    limits: z.object({
-      depth: z.number(),
-      nodes: z.number(),
-      fetches: z.number(),
-      concurrency: z.number(),
-      budget: z.number().describe('US dollars'),
-      minutes: z.number(),
-    }),
+    limits: Limits,
     nodeCount: z.number(),
     questions: z.array(Question).describe('The first 50 that are open'),
+    questionCount: z.number(),
     origin: Origin.nullable(),
     deliveries: z.array(Delivery).describe('The last 100'),
     round: z.number().describe('From 1; each resume or further message starts another'),
+    followUp: z.boolean().describe('Its latest round answers a further message'),
+    resume: z
+      .object({ limits: Limits.partial() })
+      .nullable()
+      .describe('The limits with which a resume gets further; null if it is going or done, or none would'),
     createdAt: time,
     endedAt: time.nullable(),
+    idleMs,
   })
   .meta({ id: 'RunSummary', description: 'A run without its nodes' });
 
 export const RunView = RunSummary.extend({
+  answer: json.describe("The root's answer in the latest round, as it gave it; null until then"),
   usageByAgent: z.record(z.string(), Usage),
   usageByModel: z.record(z.string(), Usage),
   nodes: z.array(NodeView),

@@ -11,6 +11,7 @@ export type NodeDetail = Infer<typeof schemas.NodeDetail>;
 export type Question = Infer<typeof schemas.Question>;
 export type Origin = Infer<typeof schemas.Origin>;
 export type Delivery = Infer<typeof schemas.Delivery>;
+export type Round = Infer<typeof schemas.Round>;
 export type RunSummary = Infer<typeof schemas.RunSummary>;
 export type RunView = Infer<typeof schemas.RunView>;
 export type RunUpdate = Infer<typeof schemas.RunUpdate>;

@@ -4,14 +4,14 @@ import { isObject, textOf, type Json } from '../json.ts';
 import { fieldsOf, listed } from './names.ts';
 
 /** CJK text takes about a token for each three bytes, and other text less. */
-const BYTES_PER_TOKEN = 3;
+export const BYTES_PER_TOKEN = 3;
 export const PAGE_BYTES = 8000 * BYTES_PER_TOKEN;
 /** Longer lines are read as several. At three bytes a character, one always fits a page. */
 const LINE_CHARACTERS = 2000;
 
 const encoder = new TextEncoder();
 const bytesOf = (text: string) => encoder.encode(text).length;
-const clip = (text: string, bytes: number) =>
+export const clip = (text: string, bytes: number) =>
   text.slice(0, encoder.encodeInto(text, new Uint8Array(Math.max(0, Math.floor(bytes)))).read);
 const fits = (text: string, bytes: number) => text.length <= bytes && bytesOf(text) <= bytes;
 const shorten = (text: string, bytes: number) => (fits(text, bytes) ? text : `${clip(text, bytes - 3)}…`);

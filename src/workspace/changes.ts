@@ -37,6 +37,16 @@ export interface Change<Body = Content> {
    * What others have appended since is kept.
    */
   base?: number | undefined;
+  /** The SHA-256 of a file that the run starts with. */
+  digest?: string;
+}
+
+/** A file that is not as it was when the run started. */
+export interface ChangedFile {
+  path: string;
+  removed: boolean;
+  /** The SHA-256 of what the run was given under this path, if that is known. */
+  uploaded: string | null;
 }
 
 /** One call's changes, made all together or not at all, and the journal entry that says so. */

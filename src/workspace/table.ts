@@ -1,6 +1,6 @@
 // A run's map from paths to contents, in its SQLite.
 import { Fault } from '../errors.ts';
-import type { Change, Listed, StoredFile, Unseen } from './changes.ts';
+import { type Change, type ChangedFile, type Listed, STARTER, type StoredFile, type Unseen } from './changes.ts';
 import { LARGEST_FILE, MB, MOST_FILES, MOST_WRITTEN } from './limits.ts';
 import { foldersOf } from './paths.ts';
 
@@ -17,6 +17,9 @@ type PartRow = { author: string; unseen: string; size: number; blob: string | nu
 /** `0` follows `/`, so this range holds all that lies in a folder. */
 const IN_FOLDER = `path > ?1 || '/' AND path < ?1 || '0'`;
 
+/** Before a path, the key of an upload's digest, which outlives the file's first contents. */
+const UPLOADED = 'uploaded:';
+
 export class FileTable {
   readonly #storage: DurableObjectStorage;
   readonly #sql: SqlStorage;
@@ -30,6 +33,17 @@ export class FileTable {
   list(place: string): Listed[] {
     const query = `SELECT path, size, version FROM files WHERE ?1 = '' OR path = ?1 OR (${IN_FOLDER}) ORDER BY path`;
     return this.#sql.exec<Pick<Listed, keyof Listed>>(query, place).toArray();
+  }
+
+  /** What agents have written, and then the uploads that they have removed. */
+  changed(): ChangedFile[] {
+    const digests = Array.from(this.#storage.kv.list<string>({ prefix: UPLOADED }));
+    const uploads = new Map(digests.map(([key, digest]) => [key.slice(UPLOADED.length), digest]));
+    const query = 'SELECT DISTINCT path FROM parts WHERE author != ? ORDER BY path';
+    const written = Array.from(this.#sql.exec<{ path: string }>(query, STARTER), ({ path }) => path);
+    const describe = (removed: boolean) => (path: string) => ({ path, removed, uploaded: uploads.get(path) ?? null });
+    const gone = [...uploads.keys()].filter((path) => !this.#row(path));
+    return [...written.map(describe(false)), ...gone.map(describe(true))];
   }
 
   find(path: string): StoredFile | null {
@@ -74,8 +88,9 @@ export class FileTable {
       throw new Fault(`${path} is a folder, so it cannot be a file too.`);
   }
 
-  #make(author: string, { path, body, append, base, unseen = [] }: Change): void {
+  #make(author: string, { path, body, append, base, unseen = [], digest }: Change): void {
     const sql = this.#sql;
+    if (digest) this.#storage.kv.put(UPLOADED + path, digest);
     const old = this.#row(path);
     if (!old && body) this.#requireRoom(path);
     const count =

@@ -1,5 +1,6 @@
 // The files that a run starts with.
 import { Fault } from '../errors.ts';
+import { sha256 } from '../hash.ts';
 import type { Change } from './changes.ts';
 import { MOST_FILES } from './limits.ts';
 import { foldersOf, pathOf } from './paths.ts';
@@ -21,7 +22,7 @@ export function draftsOf(uploads: Uploads): Change<Uint8Array>[] {
   const paths = [...files.keys()].sort();
   const both = paths.flatMap(foldersOf).find((folder) => files.has(folder));
   if (both) throw new Fault(`${both} cannot be both a file and a folder.`);
-  return paths.map((path) => ({ path, body: files.get(path)! }));
+  return paths.map((path) => ({ path, body: files.get(path)!, digest: sha256(files.get(path)!) }));
 }
 
 export function describeUploads(files: { path: string }[]): string {

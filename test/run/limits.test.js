@@ -45,7 +45,7 @@ test('fetches: further fetches are refused, and a resume with a higher limit mak
   const { id, run, report } = await edaha.run('reader', { input: numbers(5), limits: { fetches: 3 } });
   expect(edaha.fetched).toHaveLength(3);
   expect(run).toMatchObject({ status: 'partial', reason: 'The run met its limit of 3 fetches.' });
-  expect(report).toMatch(/^3 read.*was not fetched/s);
+  expect(report).toMatch(/^3 read.*Could not fetch/s);
   await edaha.post(`/runs/${id}/resume`, { limits: { fetches: 8 } });
   expect(await edaha.wait(id)).toMatchObject({ run: { status: 'done' }, report: '5 read\n' });
 });
@@ -111,9 +111,10 @@ describe('budget', () => {
   });
 
   test('counts the searches of a stream that was cut', async () => {
-    const searches = numbers(3).items.map((item) => search(`query ${item}`, []));
-    edaha.script({ finder: inOrder([...searches, cut()], 'ok') });
-    expect((await edaha.run('finder')).run.usage.usd).toBeGreaterThan(0.03);
+    const finder = turns(call('WebSearch', { query: 'owls' }), 'ok');
+    edaha.script({ finder, 'edaha:search': inOrder([search('owls', []), cut()], [search('owls', []), 'None']) });
+    const { nodesOf } = await edaha.run('finder');
+    expect(nodesOf('edaha:search')[0].usage.usd).toBeGreaterThan(0.02);
   });
 
   test('that is too small for any reply makes no call', async () => {
@@ -124,7 +125,9 @@ describe('budget', () => {
 
 test('an agent that copies itself for ever is stopped by the default limits', async () => {
   const copies = numbers(8).items.map((item) => call('Agent', { subagent_type: 'swarm', prompt: `Part ${item}` }));
-  edaha.script(({ tools }) => reply(tools.includes('Agent') ? copies : 'Bottom', { usage: { output_tokens: 1500 } }));
+  edaha.script(({ tools, body }) =>
+    reply(tools.includes('Agent') ? copies : 'Bottom', { usage: { output_tokens: Math.min(1500, body.max_tokens) } }),
+  );
   const { run } = await edaha.run('swarm');
   expect(run).toMatchObject({ status: 'partial', nodeCount: 500, usage: { calls: edaha.model.requests.length } });
   expect(run.usage.usd).toBeLessThanOrEqual(5);

@@ -112,15 +112,17 @@ test('cancel stops the whole tree and hangs up within 5 s, and a resume finishes
 
 test('a limit on nodes holds until it is raised', async () => {
   edaha.script({ leaf: echo });
-  const { id } = await edaha.run('fan', { input: numbers(3), limits: { nodes: 3 } });
-  expect(await resume(id)).toMatchObject({ status: 'partial', calls: [] });
+  const { id, run } = await edaha.run('fan', { input: numbers(3), limits: { nodes: 3 } });
+  expect(run.resume).toEqual({ limits: { nodes: 8 } });
+  await expect(resume(id)).rejects.toThrow(/409.*would end the same way.*nodes 8/);
   expect(await resume(id, { nodes: 4 })).toEqual({ status: 'done', report: '1ok 2ok 3ok\n', calls: ['leaf 3 1'] });
 });
 
 test('a budget covers all rounds, and can be raised', async () => {
   edaha.script({ leaf: (request) => reply(echo(request), { usage: { output_tokens: request.body.max_tokens } }) });
-  const { id } = await edaha.run('fan', { input: numbers(3), limits: { budget: 0.1 } });
-  expect(await resume(id)).toMatchObject({ status: 'partial', calls: [] });
+  const { id, run } = await edaha.run('fan', { input: numbers(3), limits: { budget: 0.1 } });
+  expect(run.resume).toEqual({ limits: { budget: 0.2 } });
+  await expect(resume(id)).rejects.toThrow(/409.*would end the same way.*budget 0.2/);
   expect(await resume(id, { budget: 1 })).toEqual({ status: 'done', report: '1ok 2ok 3ok\n', calls: ['leaf 3 1'] });
 });
 
@@ -147,7 +149,7 @@ test('when a feed is back, a model never sees that it was down', async () => {
   ];
   edaha.script({ lead: turns(chain, 'The feed is down'), leaf: echo });
   edaha.web({ '*': 404 });
-  const { id, run } = await edaha.run('lead', { prompt: 'go' });
+  const { id, run } = await edaha.run('lead', { prompt: 'Read https://example.com/late' });
   expect(run.status).toBe('partial');
   edaha.web({ '*': feed('a', 'b') });
   expect(await resume(id)).toEqual({ status: 'done', report: 'aok bok\n', calls: ['leaf a 1', 'leaf b 1'] });

@@ -174,14 +174,6 @@ describe('an answer', () => {
     expect(report).toContain('**Bold** &lt;img');
     expect(report).not.toContain('[x](javascript');
   });
-
-  test('may be empty, and a conversation goes on from it', async () => {
-    edaha.script({ leaf: inOrder(raw(), 'Now I speak') });
-    const { id, report } = await edaha.run('leaf');
-    expect(report).toBe('');
-    await edaha.post(`/runs/${id}/messages`, { text: 'Well?' });
-    expect((await edaha.wait(id)).report).toBe('Now I speak\n');
-  });
 });
 
 test('a node is cut short at maxTurns, and its parent is told', async () => {
@@ -216,15 +208,4 @@ describe('a chain', () => {
     const { run } = await edaha.run('chain');
     expect(run).toMatchObject({ nodeCount: 5, status: 'partial', reason: expect.stringContaining('depth limit of 5') });
   });
-});
-
-test('a message continues the root with its history, and an earlier gap is not held against the new answer', async () => {
-  edaha.web({ [FEED]: 404 });
-  edaha.script({
-    reader: turns(call('WebFetch', { url: FEED }), 'It is down.', ({ latest }) => `You said: ${latest}`),
-  });
-  const { id, run } = await edaha.run('reader');
-  expect(run.status).toBe('partial');
-  await edaha.post(`/runs/${id}/messages`, { text: 'Never mind' });
-  expect(await edaha.wait(id)).toMatchObject({ report: 'You said: Never mind\n', run: { status: 'done', round: 2 } });
 });

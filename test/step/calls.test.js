@@ -92,14 +92,16 @@ test('one success does not mend the failure of another task with the same label'
 });
 
 test.each([
-  ['one, again', 'work'],
-  ['one', 'work, again'],
-])('a failure is mended by the same task or the same label: %s, %s', async (prompt, description) => {
+  ['the same task', 'one', { description: 'work, again' }, 'done'],
+  ['a call that names it', 'one, again', { replaces: 'r1' }, 'done'],
+  ['no other call, whatever its label', 'two', { description: 'work' }, 'partial'],
+  ['no other call, whatever its name', 'two', { as: 'r1' }, 'partial'],
+])('a failed child is made good by %s', async (_, prompt, more, status) => {
   edaha.script({
-    lead: turns(leaf('one', { description: 'work' }), leaf(prompt, { description }), 'ok'),
+    lead: turns(leaf('one', { description: 'work' }), leaf(prompt, more), 'ok'),
     leaf: inOrder(httpError(400), 'fine'),
   });
-  expect((await edaha.run('lead')).run.status).toBe('done');
+  expect((await edaha.run('lead')).run.status).toBe(status);
 });
 
 test.each([
@@ -109,18 +111,18 @@ test.each([
   ['a reserved name', call('Select', { from: 'items', as: 'input' }), /cannot name a result/],
   ['an agent out of reach', call('Agent', { subagent_type: 'outsider', prompt: 'x' }), /cannot start "outsider"/],
   ['an unknown model', leaf('x', { model: 'gpt' }), /Unknown model "gpt"/],
-  ['a missing input', call('Agent', { subagent_type: 'judge', prompt: 'x' }), /title/],
+  ['a missing input', call('Agent', { subagent_type: 'judge', prompt: 'x' }), /title/, 'partial'],
   ['each over no list', leaf('x', { each: 'items.0' }), /each takes a list/],
   [
     'a template that loops',
     call('Return', { template: '{% for a in (1..999999999) %}x{% endfor %}' }),
     /a million numbers/,
   ],
-])('%s is an error that the model can act on', async (_, bad, message) => {
+])('%s is an error that the model can act on', async (_, bad, message, status = 'done') => {
   edaha.script({ lead: turns(fetchItems, bad, 'ok') });
   const { run } = await edaha.run('lead');
   expect(resultsAt(2)).toMatchObject([{ isError: true, text: expect.stringMatching(message) }]);
-  expect(run).toMatchObject({ status: 'done', nodeCount: 1 });
+  expect(run).toMatchObject({ status, nodeCount: 1 });
 });
 
 test("braces that name nothing stay as typed in a model's prompt, and fetched text is never a template", async () => {
@@ -175,7 +177,8 @@ describe('each', () => {
 
   test('fails an item whose answer would change one of its fields', async () => {
     edaha.script(over(({ prompt }) => ({ title: prompt === 'One' ? 'Uno' : prompt })));
-    const [one, two] = itemsIn((await edaha.run('lead')).report);
+    const { id } = await edaha.run('lead');
+    const [one, two] = await edaha.get(`/runs/${id}/nodes/root/results/0.1`);
     expect(one).toMatchObject({ title: 'One', error: expect.stringMatching(/"title".*another name/) });
     expect(two.error).toBeUndefined();
   });

@@ -67,15 +67,25 @@ export async function startModel({ script, agentOf = () => undefined } = {}) {
 
   const server = await listen(async (incoming, response) => {
     const { method, url, headers } = incoming;
-    if (`${method} ${url.split('?')[0]}` !== 'POST /v1/messages') return refuse(response, 404, `${method} ${url}`);
+    const route = `${method} ${url.split('?')[0]}`;
+    if (!/^POST \/v1\/messages(\/count_tokens)?$/.test(route)) return refuse(response, 404, `${method} ${url}`);
     const body = await json(incoming);
+    if (route.endsWith('count_tokens')) {
+      const rejection =
+        'max_tokens' in body
+          ? { status: 400, message: 'max_tokens: Extra inputs are not permitted' }
+          : rejectionOf(headers, { ...body, max_tokens: 1 });
+      if (rejection) return refuse(response, rejection.status, rejection.message);
+      return sendJson(response, 200, { input_tokens: tokensIn([body.system, body.tools, body.messages]) });
+    }
     try {
       const rejection = rejectionOf(headers, body);
       if (rejection) return refuse(response, rejection.status, rejection.message);
 
       const request = { ...readRequest(body), headers, at: Date.now(), hungUp: false };
       let answer;
-      request.agent = agentOf(request);
+      request.agent =
+        request.tools.includes('web_search') && request.tools.length === 1 ? 'edaha:search' : agentOf(request);
       request.closed = new Promise((resolve) => {
         response.on('close', () => {
           request.hungUp = !response.writableEnded && answer?.breaks !== 'cut';

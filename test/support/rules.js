@@ -76,7 +76,16 @@ function* schemas({ tools = [], output_config }) {
   for (const [root, rootPath] of roots) {
     if (recurses(root)) yield `${rootPath}: recursive schemas are not supported`;
     for (const [schema, path] of subschemas(root, rootPath)) {
+      if (typeof schema !== 'object') {
+        yield `${path}: a schema must be an object`;
+        continue;
+      }
       const { type, properties = {}, required = [], format, $ref } = schema;
+      const target = $ref
+        ?.split('/')
+        .slice(1)
+        .reduce((at, key) => at?.[key], root);
+      if ($ref?.startsWith('#') && !target) yield `${path}: '$ref' is unresolved`;
       for (const key of Object.keys(schema)) if (!KEYWORDS.has(key)) yield `${path}: '${key}' is not supported`;
       if (!['type', 'enum', 'const', 'anyOf', 'allOf', '$ref'].some((key) => key in schema)) {
         yield `${path}: a schema must have a type`;

@@ -75,8 +75,11 @@ test('dontAsk denies without asking', async () => {
   expect(edaha.fetched).toEqual([]);
 });
 
-test('a tool that cannot wait is refused under approve', async () => {
-  await expect(edaha.run('searcher')).rejects.toThrow(/cannot wait for approval/);
+test('a search can be made to wait for approval', async () => {
+  edaha.script({ searcher: call('WebSearch', { query: 'owls' }) });
+  const { run } = await edaha.run('searcher');
+  expect(run.questions).toMatchObject([{ kind: 'approval', text: expect.stringContaining('"query": "owls"') }]);
+  expect(run.nodeCount).toBe(1);
 });
 
 test('a denied step fails its node, and a resume asks again, once, though its template holds the time', async () => {

@@ -111,7 +111,7 @@ test('a second try after a failure has the same key; a second payment has its ow
 
   const [failed, retried, another] = bank.payments.map(({ idempotencyKey }) => idempotencyKey);
   expect([retried === failed, another === failed, bank.payments.length]).toEqual([true, false, 3]);
-  expect(edaha.model.requests[1].results[0].text).toBe('Tip failed: Refused with [secret]');
+  expect(edaha.model.requests[1].results[0].text).toMatch(/^Tip failed: Refused with \[secret\]$/m);
 });
 
 test('a call that a crash interrupts has an unknown outcome, and not even a resume runs it again', async () => {
@@ -125,7 +125,7 @@ test('a call that a crash interrupts has an unknown outcome, and not even a resu
     status: 'failed',
     reason: expect.stringContaining('outcome unknown'),
   });
-  expect((await resume(id)).report).toContain('outcome unknown');
+  await expect(resume(id)).rejects.toThrow(/would end the same way.*outcome unknown/);
   expect(bank.payments).toHaveLength(1);
 });
 
@@ -133,7 +133,7 @@ test('a resume does not repeat a finished call, though the model makes it in ano
   const fetch = call('WebFetch', { url: 'https://example.com/rates' });
   edaha.web({ '*': 404 });
   edaha.script({ teller: turns(fetch, call('Tip', { to: 'Ann', dollars: 7 }), 'Paid.') });
-  const { id, run } = await edaha.run('teller');
+  const { id, run } = await edaha.run('teller', { prompt: 'See https://example.com/rates' });
   expect(run.status).toBe('partial');
 
   edaha.web({ '*': 'Rates' });

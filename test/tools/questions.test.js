@@ -26,7 +26,7 @@ test('a question from a child surfaces at the run, survives a restart, and resum
   });
   const { id, run } = await edaha.run('lead', { prompt: 'Go' });
   expect(run.status).toBe('waiting');
-  expect(run.questions).toMatchObject([{ agent: 'asker', kind: 'question', text: 'How deep?', default: 'quick' }]);
+  expect(run.questions).toMatchObject([{ agent: 'asker', kind: 'question', text: 'How deep?', default: null }]);
 
   await edaha.restart();
   expect((await edaha.wait(id)).run.questions).toEqual(run.questions);
@@ -77,5 +77,5 @@ test('unattended, a question takes its default, and the model is told so', async
   const id = await edaha.start('asker', { prompt: 'Go' });
   await questionsOf(id, 0);
 
-  expect((await edaha.wait(id)).report).toContain('Nobody answered, so it took its default: deep');
+  expect((await edaha.wait(id)).report).toContain('Nobody answered "How deep?", so it took its default: deep');
 });

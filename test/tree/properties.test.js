@@ -70,7 +70,7 @@ test('a run that is limited or cancelled ends once, within its limits, and a res
       const first = finished(world);
       if (first.status === 'done') return expectAnswer(first, given.plan);
       expect(first.reason).toBeTruthy();
-      world.apply((tree, now) => resume(tree, ROOMY, now));
+      world.apply((tree, now) => resume(tree, { limits: ROOMY }, now));
       return expectAnswer(finished(world), given.plan);
     },
   );

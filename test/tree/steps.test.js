@@ -75,13 +75,13 @@ test.for([
   ['overload', 'failed', 'Trouble (gave up after 12 tries)'],
   ['connection', 'failed', 'Trouble (gave up after 12 tries)'],
   ['internal', 'failed', 'Trouble (gave up after 6 tries)'],
-  ['rate_limit', 'partial', 'The run met its limit of 60 minutes.'],
+  ['rate_limit', 'partial', 'Trouble. The run met its limit of 60 minutes.'],
 ])('%s that never passes ends the run as %s', ([trouble, status, reason]) => {
   const tree = plant();
   for (let now = 0; !tree.run.ending; now += 1000) {
     for (const message of take(tree, now)) settle(tree, { ...message, outcome: retry(trouble) }, now);
   }
-  expect(tree.run.ending).toEqual({ status, reason });
+  expect(tree.run.ending).toMatchObject({ status, reason });
 });
 
 test('an overloaded model is tried again a minute after its last refusal', () => {

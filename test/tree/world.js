@@ -161,6 +161,7 @@ export function createWorld({ plan, limits, seed, rate }) {
     openTree(
       JSON.parse(stored.run),
       stored.nodes.map((node) => JSON.parse(node)),
+      [],
       now,
     );
 

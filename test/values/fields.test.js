@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { parseAnswer } from '../../src/values/answer.ts';
+import { readAnswer } from '../../src/values/answer.ts';
 import { schemaProblem } from '../../src/values/field-schemas.ts';
 import { describeFields, fillInput, inputFromItem, outputProblems } from '../../src/values/fields.ts';
 import { outputSchema } from '../../src/values/output-schema.ts';
@@ -69,7 +69,8 @@ test.each([
   expect(schemaProblem(schema)).toMatch(message);
 });
 
-test('parseAnswer reads an object or a list, fenced or not', () => {
+test('readAnswer reads an object or a list, fenced or not', () => {
+  const parseAnswer = (text) => readAnswer(text).answer;
   expect([' {"a":1}\n', '```json\r\n{"a":1}\r\n```', '```\n[1]\n```'].map(parseAnswer)).toEqual([
     { a: 1 },
     { a: 1 },

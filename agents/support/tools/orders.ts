@@ -1,4 +1,4 @@
-import { defineTool } from 'edaha';
+import { defineTool, ToolRefusal } from 'edaha';
 import * as z from 'zod';
 import { customer, order, orderOf, ordersOf } from './shop.ts';
 
@@ -16,7 +16,8 @@ export const cancelOrder = defineTool({
   input: z.object({ customer, order }),
   run(asked) {
     const { status, items } = orderOf(asked);
-    if (status !== 'packing') throw new Error(`Order ${asked.order} is already ${status}, so it cannot be cancelled.`);
+    if (status !== 'packing')
+      throw new ToolRefusal(`Order ${asked.order} is already ${status}, so it cannot be cancelled.`);
     return { cancelled: asked.order, refundDollars: items.reduce((sum, { dollars }) => sum + dollars, 0) };
   },
 });

@@ -1,4 +1,4 @@
-import { defineTool } from 'edaha';
+import { defineTool, ToolRefusal } from 'edaha';
 import * as z from 'zod';
 import { customer, daysAfter, deliveredItem, item, order, TODAY } from './shop.ts';
 
@@ -13,7 +13,8 @@ export const startReturn = defineTool({
   run(asked) {
     const { delivered, dollars, reference } = deliveredItem(asked);
     const lastDay = daysAfter(delivered, WINDOW_DAYS);
-    if (TODAY > lastDay) throw new Error(`The return window closed on ${lastDay}, ${WINDOW_DAYS} days after delivery.`);
+    if (TODAY > lastDay)
+      throw new ToolRefusal(`The return window closed on ${lastDay}, ${WINDOW_DAYS} days after delivery.`);
     return { reference: `R-${reference}`, refundDollars: dollars, postBy: daysAfter(TODAY, DAYS_TO_POST) };
   },
 });

@@ -17,8 +17,8 @@ export function describeQuestion({ agent, kind, text, options, expiresAt, ...que
 /** What a person typed, as the API takes it: numbers become their options, and an approval is `yes` or `no`. */
 export function answerFrom(question: Question, typed: string): string {
   const text = typed.trim();
-  if (!text && !question.default) throw new Fault('The answer is empty.');
-  if (!text) return question.default;
+  if (!text && question.default) return question.default;
+  if (!text) throw new Fault('The answer is empty.');
   const plain = text.normalize('NFKC').toLowerCase();
   const labels = question.options.map(({ label }) => label);
   const picks = (question.multiSelect ? plain.split(/[\s,、]+/) : [plain]).map(

@@ -1,7 +1,7 @@
 // Signs that a model's calls depended on the day's data. Their absence proves nothing.
 import { type Json, leavesOf } from '../../json.ts';
 import type { CallView, NodeDetail } from '../../tree/views.ts';
-import { parseAnswer } from '../../values/answer.ts';
+import { readAnswer } from '../../values/answer.ts';
 import { rootOf } from '../../values/names.ts';
 import { headOf } from '../../values/preview.ts';
 import { MARKUP, namesIn } from '../../values/template.ts';
@@ -133,7 +133,7 @@ function fittedToList(node: NodeDetail): string | undefined {
 
 function lengthOf(preview: string): number | undefined {
   const told = /^List of (\d+)/.exec(preview)?.[1];
-  const whole = told ? undefined : parseAnswer(preview);
+  const whole = told ? undefined : readAnswer(preview).answer;
   return told ? Number(told) : Array.isArray(whole) ? whole.length : undefined;
 }
 

@@ -2,7 +2,7 @@
 import { isObject, type Json, type JsonObject, textOf } from '../../json.ts';
 import { shortName } from '../../library/names.ts';
 import type { CallView, Ending } from '../../tree/views.ts';
-import { parseAnswer } from '../../values/answer.ts';
+import { readAnswer } from '../../values/answer.ts';
 import { outputProblems } from '../../values/fields.ts';
 import { hasMarkup } from '../../values/template.ts';
 import { regexOf } from '../../workspace/patterns.ts';
@@ -107,7 +107,7 @@ function grade(check: Check, evidence: Evidence): Graded | undefined {
   if ('notRan' in check) return { check: `${check.notRan} did not run`, ok: !ran(check.notRan) };
   if ('schema' in check) {
     const last = replies.at(-1) ?? null;
-    const answer = typeof last === 'string' ? parseAnswer(last) : last;
+    const answer = typeof last === 'string' ? readAnswer(last).answer : last;
     const problems = outputProblems({ answer: check.schema }, { answer });
     return { check: `answer fits ${JSON.stringify(check.schema)}`, ok: !problems.length, detail: problems.join(' ') };
   }

@@ -1,0 +1,37 @@
+import { Fault } from '../errors.ts';
+import { isObject, type JsonObject } from '../json.ts';
+import { type ArgumentsOf, CALLS } from '../library/calls.ts';
+import type { Tool } from '../step/call.ts';
+import { runChildren } from '../step/children.ts';
+import { SEARCH_AGENT } from '../step/search.ts';
+import { linksIn } from '../values/links.ts';
+
+/** Searches are many ways to one end, so any that succeeds makes up for those that failed. */
+const GAP = 'WebSearch';
+
+/** A search is a node, so that it has a reservation, retries and a record of its own. */
+export const webSearchTool: Tool<ArgumentsOf<'WebSearch'>> = {
+  description: 'Searches the web once. Stores {findings, sources: [{title, url, date}]}.',
+  schema: CALLS.WebSearch,
+  async run({ query, allowed_domains = [], blocked_domains = [] }, call) {
+    if (allowed_domains.length && blocked_domains.length)
+      throw new Fault('Give allowed_domains or blocked_domains, not both.');
+    const { each } = await runChildren(call, () => {
+      const input: JsonObject = allowed_domains.length
+        ? { allowed_domains }
+        : blocked_domains.length
+          ? { blocked_domains }
+          : {};
+      const cheapest = Object.values(call.step.models).reduce((a, b) => (b.input < a.input ? b : a));
+      return { agent: SEARCH_AGENT, orders: [{ task: { prompt: query, input }, model: cheapest.id }] };
+    });
+    const { ending } = each[0]!;
+    if (ending?.status === 'done' && isObject(ending.answer)) {
+      // The findings are a model's words, so only the sources vouch for links.
+      return { value: ending.answer, links: linksIn(ending.answer.sources ?? []), mends: [GAP] };
+    }
+    const cause = ending ? (ending.error ?? 'It was stopped.') : 'The run has met its limit on fetches.';
+    const text = `WebSearch (${query}) failed: ${cause}`;
+    return { error: text, gaps: [{ key: GAP, text, final: ending ? ending.final : true }] };
+  },
+};
