@@ -24,6 +24,8 @@ export interface Env extends ChatSettings {
   SEEN: DurableObjectNamespace<Seen>;
   /** Locally, the network that `WebFetch` may reach. A deployed Worker's own `fetch` reaches public hosts only. */
   WEB?: Fetcher;
+  /** Locally, says whether the disk is full. */
+  EDAHA_DISK?: Fetcher;
   EDAHA_LOCAL?: LocalBinding;
 
   ANTHROPIC_API_KEY?: string;

@@ -26,7 +26,9 @@ export const fullDisk = (state: string) =>
 export function watchDisk(state: string) {
   let failedAt = -Infinity;
   return {
-    hear: (line: string) => void (saysDiskIsFull(line) && (failedAt = Date.now())),
+    hear(line: string) {
+      if (saysDiskIsFull(line)) failedAt = Date.now();
+    },
     answer: () => new Response(Date.now() - failedAt < RECENT_MS || isDiskFull(state) ? fullDisk(state).message : ''),
   };
 }

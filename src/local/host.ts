@@ -15,7 +15,13 @@ const loading = import('./house.ts');
 const [state] = await told;
 
 const logged = openSync(logFile(state), 'a');
-const log = (...parts: unknown[]) => appendFileSync(logged, `${format(...parts)}\n`);
+function log(...parts: unknown[]) {
+  try {
+    appendFileSync(logged, `${format(...parts)}\n`);
+  } catch {
+    // A full disk must not stop the server from saying so.
+  }
+}
 process.on('uncaughtExceptionMonitor', (error) => log(error));
 console.error = log;
 

@@ -90,7 +90,11 @@ export class Watchdog {
     const certain = isProof && new Set(suspects.map(({ key }) => key)).size === 1;
     const all = [...this.stuck, ...suspects.map((call) => ({ ...call, certain }))];
     this.stuck = [...new Map(all.map((call) => [call.key, call])).values()];
-    writeFileSync(this.#file, JSON.stringify({ version: this.#version, stuck: this.stuck }));
+    try {
+      writeFileSync(this.#file, JSON.stringify({ version: this.#version, stuck: this.stuck }));
+    } catch {
+      // A full disk must not keep the Worker frozen.
+    }
     return [...new Set(suspects.map(({ tool }) => tool))];
   }
 }

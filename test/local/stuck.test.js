@@ -83,19 +83,29 @@ test('a pattern in an input that backtracks, and a loop after an effect, each fa
   expect(door.knocks).toEqual(['loop']);
 });
 
-test.runIf(process.platform === 'linux')('a server that is silent but not computing is left alone', async () => {
+/** This process's own child. */
+function workerd() {
+  const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').trim().split(' ');
+  return Number(children.find((pid) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'workerd\n'));
+}
+
+async function sleep() {
+  process.kill(workerd(), 'SIGSTOP');
+  await setTimeout(5000);
+  process.kill(workerd(), 'SIGCONT');
+}
+
+test.runIf(process.platform === 'linux').each([
+  ['sleeps is left alone', sleep, 1],
+  ['is killed blames no call that was waiting', () => process.kill(workerd(), 'SIGKILL'), 2],
+])('a server that %s', async (_, disturb, tries) => {
   const opened = Promise.withResolvers();
   door.opens = () => opened.promise;
   const id = await edaha.start('looker', { prompt: 'tea' });
   await expect.poll(() => door.knocks, { timeout: 20_000 }).toEqual(['tea']);
-
-  const children = readFileSync(`/proc/self/task/${process.pid}/children`, 'utf8').trim().split(' ');
-  const workerd = Number(children.find((pid) => readFileSync(`/proc/${pid}/comm`, 'utf8') === 'workerd\n'));
-  process.kill(workerd, 'SIGSTOP');
-  await setTimeout(5000);
-  process.kill(workerd, 'SIGCONT');
+  await disturb();
   opened.resolve();
 
-  expect((await edaha.wait(id)).report).toBe('Did tea\n');
-  expect(door.knocks).toEqual(['tea']);
+  expect((await ending(id)).report).toBe('Did tea\n');
+  expect(door.knocks).toHaveLength(tries);
 });
