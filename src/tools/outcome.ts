@@ -38,7 +38,6 @@ const changedNothing = (sent: Sent) =>
 
 /** Judges what a user's tool threw by the requests that it had sent, and by the error, as not all I/O is a fetch. */
 export function isKnownFailure(error: unknown, requests: Sent[]): boolean {
-  if (error instanceof Error && error.name === 'ToolRefusal') return true;
   const last = requests.at(-1);
   return requests.every(changedNothing) && ((last !== undefined && wasRefused(last)) || !isAccident(error));
 }

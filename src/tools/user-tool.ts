@@ -26,7 +26,7 @@ export interface UserTool<Input extends z.ZodObject = z.ZodObject> {
 
 export const defineTool = <Input extends z.ZodObject>(tool: UserTool<Input>): UserTool<Input> => tool;
 
-/** Throw it to say that the call had no effect and may be tried again, whatever requests it has sent. */
-export class ToolRefusal extends Error {
-  override name = 'ToolRefusal';
+/** A rule's "no". The call had no effect, whatever it has sent, and leaves nothing missing from the run. */
+export class Refusal extends Error {
+  override name = 'Refusal';
 }

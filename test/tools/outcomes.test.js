@@ -38,7 +38,7 @@ beforeEach(() => void ((bank.requests = []), Object.assign(shop, { messages: [],
 afterAll(() => (server.close().closeAllConnections(), shop.close()));
 
 const TOOLS = `
-import { defineTool, ToolRefusal } from 'edaha';
+import { defineTool, Refusal } from 'edaha';
 import * as z from 'zod';
 
 const sdkFetch = fetch;
@@ -54,7 +54,7 @@ const ways = {
   buggy: async (url) => (await ways.plain(url)).refund.id,
   twoSteps: async (url) => (await ways.plain(url), Promise.reject(new Error('No receipt'))),
   checking: async (url) => (await fetch(url), Promise.reject(new Error('Too late to refund'))),
-  declining: async (url) => (await ways.plain(url), Promise.reject(new ToolRefusal('Declined'))),
+  declining: async (url) => (await ways.plain(url), Promise.reject(new Refusal('Declined'))),
   driver: async (url) => (await fetch(url), Promise.reject(new Error('Sorry', { cause: { code: 'ECONNRESET' } }))),
 };
 const reader = (name, input, run) => defineTool({ name, description: name, readOnly: true, input: z.object(input), run });
@@ -149,16 +149,22 @@ describe("a user's tool", () => {
   });
 
   test.each([
-    ['plain', '402', 'The bank answered 402'],
-    ['plain', '503', 'The bank answered 503'],
-    ['checking', '200', 'Too late to refund'],
+    ['plain', '402', 'Pay failed: The bank answered 402'],
+    ['plain', '503', 'Pay failed: The bank answered 503'],
+    ['checking', '200', 'Pay failed: Too late to refund'],
     ['declining', '200', 'Declined'],
   ])('that is %s and meets "%s" has failed, and may be tried again', async (way, reply, cause) => {
     const pay = call('Pay', { way, reply });
     const { told } = await runCalls('teller', pay, pay);
 
     expect(bank.requests).toEqual([reply, reply]);
-    expect(told[0]).toContain(`Pay failed: ${cause}`);
+    expect(told[0]).toContain(cause);
+  });
+
+  test('that throws a Refusal leaves nothing missing', async () => {
+    const { run, told } = await runCalls('teller', call('Pay', { way: 'declining', reply: '200' }));
+
+    expect([run.status, told]).toEqual(['done', ['Declined']]);
   });
 
   test('keeps the digits of a long id from a response or a BigInt', async () => {
@@ -246,7 +252,9 @@ describe('an MCP tool', () => {
   test('is sent a long id as its schema wants it, with every digit', async () => {
     const args = { id: ID, label: ID, lines: [{ sku: ID }] };
     let sent;
-    shop.intercept = ({ method }, _response, body) => void (method === 'tools/call' && (sent = body));
+    shop.intercept = ({ method }, _response, body) => {
+      if (method === 'tools/call') sent = body;
+    };
     await runCalls('clerk', call('mcp__shop__cancel', args));
 
     const declared = edaha.model.requests[0].body.tools.find(({ name }) => name === 'mcp__shop__cancel');
