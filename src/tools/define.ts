@@ -10,7 +10,6 @@ function faultIn(tool: UserTool): string | undefined {
   if (typeof description !== 'string' || !description.trim()) return 'needs a description';
   if (!isObject(input?.shape)) return 'needs an input made with z.object({…})';
   if ('as' in input.shape) return 'has an input "as", which is kept for naming its result';
-  if ('replaces' in input.shape) return 'has an input "replaces", which is kept for naming a call that failed';
   if (typeof readOnly !== 'boolean' || typeof approval !== 'boolean')
     return 'takes true or false for readOnly and approval';
   return typeof tool.run === 'function' ? undefined : 'needs a run function';

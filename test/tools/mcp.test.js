@@ -120,7 +120,9 @@ test("a tool's own error is a failed call", async () => {
   edaha.script({ trusted: turns(call('mcp__shop__order', { item: 'moon' }), echo) });
   await edaha.run('trusted');
 
-  expect(edaha.model.requests[1].results).toMatchObject([{ isError: true, text: 'Not for sale' }]);
+  expect(edaha.model.requests[1].results).toMatchObject([
+    { isError: true, text: expect.stringMatching(/^Not for sale\n/) },
+  ]);
 });
 
 test('a call whose connection drops has an unknown outcome, and is not sent again', async () => {

@@ -58,15 +58,10 @@ async function call(served: ServedTool, given: JsonObject, { step }: CallContext
 export function mcpTool(served: ServedTool): Tool {
   const { description, readOnly } = served;
   const { properties } = served.definition.inputSchema;
-  const isDeclared = ([key]: [string, Json]) => isObject(properties) && Object.hasOwn(properties, key);
-  /** A server may have an argument with one of the names that edaha adds to every tool. */
-  const argumentsIn = (args: JsonObject) => ({
-    ...Object.fromEntries(Object.entries(args).filter(isDeclared)),
-    ...withoutName(args),
-  });
+  const takesAs = isObject(properties) && 'as' in properties;
   return {
     description,
-    schema: z.custom<JsonObject>().transform((args) => (refuseRounded(args), argumentsIn(args))),
+    schema: z.custom<JsonObject>().transform((args) => (refuseRounded(args), takesAs ? args : withoutName(args))),
     outside: { readOnly },
     ...(!readOnly && { ordered: true }),
     run: (args, context) => call(served, args, context),
