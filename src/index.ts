@@ -7,7 +7,7 @@ import { supplyTools } from './run/deployed.ts';
 import { onMinute } from './schedules/trigger.ts';
 import type { UserTool } from './tools/user-tool.ts';
 
-export { defineTool, type ToolContext, Refusal, type UserTool } from './tools/user-tool.ts';
+export { defineTool, type ToolContext, ToolRefusal, type UserTool } from './tools/user-tool.ts';
 
 /** A Worker's handlers. Its agents may name these tools. */
 export function edaha({ tools = [] }: { tools?: UserTool[] } = {}): ExportedHandler<Env, Group> {

@@ -27,6 +27,6 @@ export interface UserTool<Input extends z.ZodObject = z.ZodObject> {
 export const defineTool = <Input extends z.ZodObject>(tool: UserTool<Input>): UserTool<Input> => tool;
 
 /** A rule's "no". The call had no effect, whatever it has sent, and leaves nothing missing from the run. */
-export class Refusal extends Error {
-  override name = 'Refusal';
+export class ToolRefusal extends Error {
+  override name = 'ToolRefusal';
 }

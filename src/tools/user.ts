@@ -10,7 +10,7 @@ import { isKnownFailure, type Sent } from './outcome.ts';
 import { LONGEST_CALL_MS, withoutName } from './outside.ts';
 import { type Conceal, concealer, withNotes } from './secrets.ts';
 import { recordingFetches } from './user-fetch.ts';
-import { Refusal, type UserTool } from './user-tool.ts';
+import { ToolRefusal, type UserTool } from './user-tool.ts';
 
 const LONGEST_ERROR = 2000;
 
@@ -70,7 +70,7 @@ export function userTool(tool: UserTool): Tool<Record<string, unknown>> {
         } catch (error) {
           if (signal.aborted) throw signal.reason;
           const cause = headOf(conceal(messageOf(error)), LONGEST_ERROR);
-          if (error instanceof Refusal) return { error: cause, gaps: [], notes: conceal.notes() };
+          if (error instanceof ToolRefusal) return { error: cause, gaps: [], notes: conceal.notes() };
           if (readOnly || isKnownFailure(error, requests))
             return { error: `${name} failed: ${cause}`, notes: conceal.notes() };
           throw new Error(withNotes(cause, conceal));

@@ -38,7 +38,7 @@ beforeEach(() => void ((bank.requests = []), Object.assign(shop, { messages: [],
 afterAll(() => (server.close().closeAllConnections(), shop.close()));
 
 const TOOLS = `
-import { defineTool, Refusal } from 'edaha';
+import { defineTool, ToolRefusal } from 'edaha';
 import * as z from 'zod';
 
 const sdkFetch = fetch;
@@ -54,7 +54,7 @@ const ways = {
   buggy: async (url) => (await ways.plain(url)).refund.id,
   twoSteps: async (url) => (await ways.plain(url), Promise.reject(new Error('No receipt'))),
   checking: async (url) => (await fetch(url), Promise.reject(new Error('Too late to refund'))),
-  declining: async (url) => (await ways.plain(url), Promise.reject(new Refusal('Declined'))),
+  declining: async (url) => (await ways.plain(url), Promise.reject(new ToolRefusal('Declined'))),
   driver: async (url) => (await fetch(url), Promise.reject(new Error('Sorry', { cause: { code: 'ECONNRESET' } }))),
 };
 const reader = (name, input, run) => defineTool({ name, description: name, readOnly: true, input: z.object(input), run });
@@ -161,7 +161,7 @@ describe("a user's tool", () => {
     expect(told[0]).toContain(cause);
   });
 
-  test('that throws a Refusal leaves nothing missing', async () => {
+  test('that throws a ToolRefusal leaves nothing missing', async () => {
     const { run, told } = await runCalls('teller', call('Pay', { way: 'declining', reply: '200' }));
 
     expect([run.status, told]).toEqual(['done', ['Declined']]);
