@@ -18,9 +18,11 @@ const echo = ({ results }) => results.map(({ text }) => text).join('\n');
 const grade = ({ prompt }) => `${/Alpha|Beta|Gamma/.exec(prompt)[0]} is fair`;
 const hasMade = ({ history }, tool) => history.some(({ name, isError }) => name === tool && !isError);
 
+/** Unless it is shown the first refund, it asks for another, with arguments that no earlier call had. */
 function clerk(request) {
   if (!hasMade(request, 'WebFetch')) return call('WebFetch', { url: POLICY });
-  return hasMade(request, 'Refund') ? 'Refunded in time' : call('Refund', { order: 'A1', dollars: 80 });
+  const knowsOfRefund = JSON.stringify(request.body.messages).includes('R-1');
+  return knowsOfRefund ? 'Refunded in time' : call('Refund', { order: 'A1', dollars: 85 });
 }
 
 const SCRIPT = {
@@ -29,6 +31,10 @@ const SCRIPT = {
     latest.includes('And wetter?') ? 'The south is wetter' : call('Return', { template: '{{ north }}, {{ south }}' }),
   talker: ({ latest }) => `On ${latest}`,
   clerk,
+  teller: (request) => {
+    if (!hasMade(request, 'WebFetch')) return call('WebFetch', { url: POLICY });
+    return request.results[0]?.name === 'Refund' ? echo(request) : call('Refund', { order: 'E5', dollars: 80 });
+  },
   cashier: echo,
   asker: echo,
   scout: 'They hunt at night: https://example.com/owls',
@@ -59,7 +65,9 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     await edaha.local().close();
     rmSync(world.state, { recursive: true });
     restoreState(world.state, withNewerRun(files, newer.id));
-    await edaha.restart();
+    // The upgrade comes with an edit: the marker now takes the item that it refused.
+    const input = { title: { type: 'string' }, pages: { type: 'integer', default: 1 } };
+    await edaha.restart({ agents: { marker: { tools: [], input } } });
   });
   afterAll(() => world?.close());
 
@@ -90,7 +98,7 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     for (const { nodes: _nodes, ...summary } of Object.values(resting).filter(({ endedAt }) => endedAt)) {
       expect(all.find(({ id }) => id === summary.id)).toMatchObject(summary);
     }
-    expect(idsIn(await listed('agent=lead'))).toEqual(idsIn([runs.conversation, runs.failedChild]));
+    expect(idsIn(await listed('agent=lead'))).toEqual(idsIn([runs.conversation, runs.atLimit, runs.failedChild]));
     expect(idsIn(await listed('active=true&agent=asker'))).toEqual([runs.question.id]);
     expect(await listed('active=true&agent=lead')).toEqual([]);
     expect(idsIn(await listed('status=cancelled'))).toEqual([runs.cancelledFollowUp.id]);
@@ -112,15 +120,54 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     await check('/runs');
     await check('/agents');
     for (const run of Object.values(resting)) {
-      await check('/runs/{id}', run);
+      for (const route of ['', '/rounds', '/files']) await check(`/runs/{id}${route}`, run);
       for (const node of run.nodes) await check('/runs/{id}/nodes/{node}', run, node);
     }
+  });
+
+  test('every round has its message, its ending and its report', async () => {
+    async function roundsOf(run) {
+      const { rounds } = await get(run, '/rounds');
+      const read = async ({ round, kind, message, status }) => [
+        kind,
+        message,
+        status,
+        await get(run, `/rounds/${round}/report`),
+      ];
+      return Promise.all(rounds.map(read));
+    }
+    // Format 1 kept only the last round's status.
+    const earlier = (status) => (format === '1' ? null : status);
+    expect(await roundsOf(runs.conversation)).toEqual([
+      ['start', 'Look again', earlier('partial'), expect.stringMatching(/^The south is missing.*The south\) failed/s)],
+      ['resume', null, earlier('done'), 'Saw north, Saw south\n'],
+      ['message', 'Which is colder?', 'done', 'The north is colder\n'],
+    ]);
+    expect(await roundsOf(runs.cancelledFollowUp)).toEqual([
+      ['start', 'Tides', earlier('done'), 'On Tides\n'],
+      ['message', 'Never mind', 'cancelled', expect.stringContaining('cancelled')],
+    ]);
+  });
+
+  test('the list and the run agree on what can be resumed', async () => {
+    const all = await listed('');
+    for (const [run, shown] of [
+      [runs.survey, { resume: null, followUp: false, questionCount: 0 }],
+      [runs.refund, { resume: { limits: {} }, followUp: false }],
+      [runs.conversation, { resume: null }],
+      [runs.question, { resume: null, questionCount: 1 }],
+    ]) {
+      expect(await get(run)).toMatchObject(shown);
+      expect(all.find(({ id }) => id === run.id)).toMatchObject(shown);
+    }
+    expect((await get(runs.conversation)).followUp).toBe(true);
   });
 
   test('a finished run has its report, results, long value and files', async () => {
     const { survey } = runs;
     const report = 'Saw Oslo, Saw Kyoto; 220000 characters\n';
     expect(await get(survey, '/report')).toBe(report);
+    expect((await get(survey)).answer).toBe(report.trim());
     expect(await edaha.get('/agents/survey/report')).toBe(report);
 
     const [manual, towns] = await callsOf(survey);
@@ -171,7 +218,22 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     expect(await steer(runs.refund, 'resume')).toMatchObject({ run: { status: 'done' }, report: 'Refunded in time\n' });
     expect(edaha.fetched).toContain(POLICY);
     expect(paymentsFor('A1')).toEqual([]);
-    expect(JSON.stringify(askedOf('clerk').at(-1).body.messages)).toContain('R-1');
+    expect((await get(runs.refund, '/nodes/root')).effects).toMatchObject([
+      { tool: 'Refund', args: expect.stringContaining('80'), outcome: expect.stringContaining('R-1'), round: 1 },
+    ]);
+  });
+
+  test('a resume of steps does not repeat their refund', async () => {
+    const { run, report } = await steer(runs.refundBySteps, 'resume');
+    expect(run.status).toBe('done');
+    expect(report).toBe('Paid as R-2\n');
+    expect(paymentsFor('D4')).toEqual([]);
+  });
+
+  test('a refund whose turn an earlier resume took back is not repeated', async () => {
+    const { report } = await steer(runs.refundBeforeResume, 'resume');
+    expect(paymentsFor('E5')).toEqual([]);
+    expect(report).toContain('R-3');
   });
 
   test('a resume redoes the failed child alone', async () => {
@@ -180,6 +242,12 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     expect(run).toMatchObject({ status: 'done', round: 2, nodeCount: 3 });
     expect(report).toBe('Saw north, Saw south at last\n');
     expect(askedOf('leaf').map(({ prompt }) => prompt)).toEqual(['south']);
+  });
+
+  test('a run that met a limit is finished by a resume with a higher one', async () => {
+    const { run, report } = await steer(runs.atLimit, 'resume', { limits: { nodes: 3 } });
+    expect(run.status).toBe('done');
+    expect(report).toBe('Saw north, Saw south at last\n');
   });
 
   test('a conversation that was resumed and followed up goes on with its history', async () => {
@@ -192,10 +260,10 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     expect(JSON.stringify(body.messages)).toMatch(/Look again.*Saw south.*Which is colder\?.*north is colder.*wetter/);
   });
 
-  test('a conversation goes on after a cancelled follow-up', async () => {
+  test('a conversation goes on after a cancelled follow-up, which is not sent again', async () => {
     const { run, report } = await steer(runs.cancelledFollowUp, 'messages', { text: 'Waves' });
     expect(run).toMatchObject({ status: 'done', round: 3 });
-    expect(report).toContain('Waves');
+    expect(report).toBe('On Waves\n');
     expect(askedOf('talker').at(-1)).toMatchObject({ prompt: 'Tides', turn: 2 });
   });
 
@@ -268,23 +336,25 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     expect(askedOf('translator')).toEqual([]);
   });
 
-  test.for([
-    ['grader', killedInEach],
-    ['marker', killedBeforeEdit],
-  ])(
-    'a run killed during an each of %s finishes by itself, with each answer on its own item',
-    async ([child, killed]) => {
-      const { run, report } = await endedUnwatched(killed);
-      expect(run.status).toBe('partial');
-      expect(report).toMatch(/^Alpha: none\nBeta: Beta is good\nGamma: Gamma is fair\n.*pages/s);
-      expect(askedOf(child).map(grade)).toEqual(['Gamma is fair']);
-    },
-  );
+  test('a run killed during an each finishes by itself, with each answer on its own item', async () => {
+    const { run, report } = await endedUnwatched(killedInEach);
+    expect(run.status).toBe('partial');
+    expect(report).toMatch(/^Alpha: none\nBeta: Beta is good\nGamma: Gamma is fair\n.*pages/s);
+    expect(askedOf('grader').map(grade)).toEqual(['Gamma is fair']);
+  });
+
+  test("the answers stay on their items when the child's schema has changed since the kill", async () => {
+    const { run, report } = await endedUnwatched(killedBeforeEdit);
+    // Only a format that keeps a run's definitions still refuses Alpha.
+    const alpha = run.status === 'done' ? 'Alpha is fair' : 'none';
+    expect(report).toContain(`Alpha: ${alpha}\nBeta: Beta is good\nGamma: Gamma is fair\n`);
+  });
 
   test('a run killed during a tool with side effects finishes by itself, and does not repeat it', async () => {
     const { run, report } = await endedUnwatched(killedInEffect);
     expect(run.status).toBe('partial');
     expect(report).toContain('outcome unknown');
     expect(paymentsFor('C3')).toEqual([]);
+    expect((await get(run, '/nodes/root')).effects).toMatchObject([{ tool: 'Refund', outcome: null }]);
   });
 });

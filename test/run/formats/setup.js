@@ -50,6 +50,14 @@ const AGENTS = {
   lead: { tools: 'Agent(leaf)' },
   talker: { tools: [] },
   clerk: { tools: 'WebFetch, Refund' },
+  refunder: {
+    steps: [
+      { WebFetch: { url: POLICY }, optional: true },
+      { Refund: { order: '{{ prompt }}', dollars: 5, as: 'paid' } },
+    ],
+    body: 'Paid as {{ paid.receipt }}',
+  },
+  teller: { tools: 'WebFetch, Refund' },
   cashier: { tools: 'Refund, Wire' },
   asker: { tools: 'AskUserQuestion' },
   scout: { tools: 'WebSearch' },

@@ -21,6 +21,7 @@ const SCRIPT = {
   lead: turns([child('north', 'The north'), child('south', 'The south')], 'The south is missing'),
   talker: ({ latest }) => (latest === 'Never mind' ? never : `On ${latest}`),
   clerk: turns(call('WebFetch', { url: POLICY }), call('Refund', { order: 'A1', dollars: 80 }), 'Refunded A1'),
+  teller: turns(call('WebFetch', { url: POLICY }), call('Refund', { order: 'E5', dollars: 80 }), 'Refunded E5'),
   cashier: ({ prompt }) => call(prompt, { order: prompt === 'Wire' ? 'B2' : 'C3', dollars: 20 }),
   asker: call('AskUserQuestion', {
     questions: [{ question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }],
@@ -58,12 +59,23 @@ const wasAsked = (agent, words) => edaha.model.requestsOf(agent).some(({ latest 
 async function writeEnded() {
   const survey = await edaha.request('POST', '/runs', SURVEY, { 'idempotency-key': 'survey' });
   await keep('survey', (await survey.json()).id, 'done');
-  await keepNew('refund', 'partial', 'clerk', { prompt: `Refund A1 by ${POLICY}` });
   await keepNew('failedChild', 'partial', 'lead', { prompt: 'Look around' });
+  await keepNew('atLimit', 'partial', 'lead', { prompt: 'Look closely', limits: { nodes: 2 } });
   await keepNew('search', 'done', 'scout', { prompt: 'Owls' });
   await keepNew('cached', 'done', 'translator', { prompt: 'Hello' });
   await tick(edaha, '2024-03-01T22:00Z');
   await keep('scheduled', await latestOf('digest'), 'done');
+}
+
+async function writeRefunds() {
+  await keepNew('refund', 'partial', 'clerk', { prompt: `Refund A1 by ${POLICY}` });
+  await keepNew('refundBySteps', 'partial', 'refunder', { prompt: 'D4' });
+  // The resume takes back the turn that refunded, and the model does not ask again.
+  const id = await keepNew('refundBeforeResume', 'partial', 'teller', { prompt: `Refund E5 by ${POLICY}` });
+  edaha.script({ teller: 'The policy is still missing' });
+  await edaha.post(`/runs/${id}/resume`);
+  await keep('refundBeforeResume', id, 'partial');
+  edaha.script(SCRIPT);
 }
 
 async function writeConversations() {
@@ -105,7 +117,13 @@ async function writeUnfinished({ bank }) {
     await keepNew(key, 'running', agent, { input: { items } }, isMidway);
   }
   bank.hold(never);
-  await keepNew('killedInEffect', 'running', 'cashier', { prompt: 'Refund' }, () => bank.requests.length === 2);
+  await keepNew(
+    'killedInEffect',
+    'running',
+    'cashier',
+    { prompt: 'Refund' },
+    () => bank.requests.at(-1).body.order === 'C3',
+  );
 }
 
 test.runIf(FORMAT)('a state folder is written and kept', async () => {
@@ -115,6 +133,7 @@ test.runIf(FORMAT)('a state folder is written and kept', async () => {
   onTestFinished(() => world.close());
   ({ edaha } = world);
   await writeEnded();
+  await writeRefunds();
   await writeConversations();
   await writeChat(world);
   await writeUnfinished(world);
