@@ -1,5 +1,6 @@
 import pLimit from 'p-limit';
 import type { Client } from '../client/index.ts';
+import { SEARCHER } from '../tree/messages.ts';
 import type { CallView, NodeDetail, RunView } from '../tree/views.ts';
 
 export interface RunRecord {
@@ -13,7 +14,9 @@ const AT_ONCE = 16;
 export function readRecords(client: Client, ids: string[]): Promise<RunRecord[]> {
   const limit = pLimit(AT_ONCE);
   const read = async (id: string) => {
-    const run = await limit(() => client.run(id));
+    const whole = await limit(() => client.run(id));
+    // A search is its caller's tool call, and no agent to judge.
+    const run = { ...whole, nodes: whole.nodes.filter(({ agent }) => agent !== SEARCHER) };
     const callers = run.nodes.filter(({ receipt }) => receipt.calls > 0);
     const details = await limit.map(callers, (node) => client.node(id, node.id));
     return { run, details: new Map(details.map((detail) => [detail.id, detail])) };

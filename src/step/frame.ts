@@ -86,7 +86,8 @@ function build(world: Deployed, given: Agent, place: Place, served: ServedTool[]
       atDepthLimit: delegates && atDeepest,
       talks,
       isHeldToPlan: isHeldToPlan && given.tools.length > 0,
-      today: todayIn(place.timezone),
+      // A child with no tools has all that it needs in its task, and a cached answer must outlast the day.
+      today: own.length > 0 || (isRoot && !agent.cache) ? todayIn(place.timezone) : undefined,
       outputInWords: agent.output && !schema ? describeOutput(agent.output) : undefined,
     }),
     tools: declareTools(world, agent, callable, served),

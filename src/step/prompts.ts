@@ -17,7 +17,7 @@ interface Situation {
   atDepthLimit: boolean;
   talks: boolean;
   isHeldToPlan: boolean;
-  today: string;
+  today: string | undefined;
   outputInWords: string | undefined;
 }
 
@@ -42,7 +42,7 @@ export function systemPrompt(
     agent.missingTools.length > 0 &&
       `These tools are missing here: ${agent.missingTools.join(', ')}. Say so if you need one.`,
     // With no time of day, siblings and later runs still share the prompt and its cache.
-    storesResults && `Today is ${today}.`,
+    today && `Today is ${today}.`,
   ]
     .filter(Boolean)
     .join('\n\n');

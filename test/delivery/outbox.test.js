@@ -161,3 +161,15 @@ test('a rehearsal sends nothing, even with the secrets at hand', async () => {
   expect((await hook(slack.say('writer Go'))).status).toBe(403);
   expect(slack.requests).toEqual([]);
 });
+
+test('the answer to a follow-up goes to whoever asked, and not to the list', async () => {
+  const { id } = await run(true);
+  await delivered(id);
+  edaha.script({ writer: 'Between us' });
+  await edaha.post(`/runs/${id}/messages`, { text: 'And?' });
+
+  expect((await edaha.wait(id)).report).toBe('Between us\n');
+  expect((await delivered(id)).deliveries).toHaveLength(1);
+  expect(slack.messages).toMatchObject([{ text: 'The digest' }]);
+  expect(await edaha.get('/agents/writer/report')).toBe('The digest\n');
+});

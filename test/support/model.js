@@ -1,4 +1,4 @@
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { readRequest } from '../../src/rehearsal/request.ts';
 import {
   event,
@@ -69,7 +69,8 @@ export async function startModel({ script, agentOf = () => undefined } = {}) {
     const { method, url, headers } = incoming;
     const route = `${method} ${url.split('?')[0]}`;
     if (!/^POST \/v1\/messages(\/count_tokens)?$/.test(route)) return refuse(response, 404, `${method} ${url}`);
-    const body = await json(incoming);
+    const sent = await text(incoming);
+    const body = JSON.parse(sent);
     if (route.endsWith('count_tokens')) {
       const rejection =
         'max_tokens' in body
@@ -82,7 +83,7 @@ export async function startModel({ script, agentOf = () => undefined } = {}) {
       const rejection = rejectionOf(headers, body);
       if (rejection) return refuse(response, rejection.status, rejection.message);
 
-      const request = { ...readRequest(body), headers, at: Date.now(), hungUp: false };
+      const request = { ...readRequest(body), text: sent, headers, at: Date.now(), hungUp: false };
       let answer;
       request.agent =
         request.tools.includes('web_search') && request.tools.length === 1 ? 'edaha:search' : agentOf(request);

@@ -1,16 +1,80 @@
 import { expect, test } from 'vitest';
-import { search, useEdaha } from '../support/index.js';
+import { call, httpError, inOrder, raw, reply, search, turns, useEdaha } from '../support/index.js';
+import { fan, numbers } from '../run/fan.js';
 
-const edaha = useEdaha({ agents: { scout: { tools: 'WebSearch, NotebookEdit' } } });
+const edaha = useEdaha({
+  agents: {
+    scout: { tools: 'WebSearch, NotebookEdit' },
+    fan: fan('scout'),
+    typed: { tools: 'WebSearch', output: { owls: { type: 'integer' } } },
+    fixed: {
+      steps: [{ WebSearch: { query: '{{ prompt }}', allowed_domains: ['example.com'], as: 'found' } }],
+      body: '{{ found.findings }} {{ found.sources | map: "title" | join }}',
+    },
+  },
+});
 
-test("a search's sources pass the link check, and the search is charged", async () => {
-  const found = search('owls', [{ title: 'Owls', url: 'https://example.com/owls' }]);
-  edaha.script({ scout: [found, 'See https://example.com/owls and https://example.com/invented'] });
+const ask = call('WebSearch', { query: 'owls' });
+const found = ['I will search.', search('owls', [{ title: 'Owls', url: 'https://example.com/owls' }]), 'Owls hoot.'];
+
+test('a search is one small request on the cheapest model, and its sources pass the link check', async () => {
+  const answer = 'See https://example.com/owls and https://example.com/invented';
+  edaha.script({ scout: turns(ask, answer, answer), 'edaha:search': found });
   const { run } = await edaha.run('scout', { prompt: 'Owls' });
 
+  expect(edaha.model.requestsOf('edaha:search')).toMatchObject([{ model: 'claude-haiku-5-5', prompt: 'owls' }]);
   expect(run.nodes[0].receipt.unverifiedLinks).toEqual(['https://example.com/invented']);
-  expect(run.usage.searches).toBe(edaha.model.requests.length);
-  expect(run.usage.usd).toBeGreaterThan(run.usage.searches * 0.01);
+  expect(run.usageByAgent['edaha:search']).toMatchObject({ searches: 1, usd: expect.closeTo(0.01, 3) });
+});
+
+test('steps can search, even at the limits of depth and nodes', async () => {
+  edaha.script({ 'edaha:search': found });
+  const { run, report } = await edaha.run('fixed', { prompt: 'owls', limits: { depth: 1, nodes: 1 } });
+  expect([run.status, report]).toEqual(['done', 'Owls hoot. Owls\n']);
+  expect(edaha.model.requests[0].body.tools[0].allowed_domains).toEqual(['example.com']);
+});
+
+test("the API's search is never sent together with structured output", async () => {
+  edaha.script({ typed: turns(ask, { owls: 1 }), 'edaha:search': found });
+  await edaha.run('typed');
+  expect(edaha.model.requests.filter(({ tools, schema }) => schema && tools.includes('web_search'))).toEqual([]);
+  expect(edaha.model.requests).toHaveLength(3);
+});
+
+test('searches count as fetches', async () => {
+  edaha.script({ scout: turns([ask, call('WebSearch', { query: 'larks' })], 'Birds.'), 'edaha:search': found });
+  const { run } = await edaha.run('scout', { limits: { fetches: 1 } });
+  expect(run).toMatchObject({ status: 'partial', usage: { searches: 1 }, resume: { limits: { fetches: 4 } } });
+});
+
+test.each([
+  [5, 'done'],
+  [2, 'partial'],
+])('30 searches that read 300,000 tokens each keep to a budget of $%i', async (budget, status) => {
+  const small = (content) => reply(content, { usage: { input_tokens: 100, output_tokens: 20 } });
+  edaha.script({
+    scout: turns(small(ask), small('Owls.')),
+    'edaha:search': reply(found, { usage: { input_tokens: 300_000 } }),
+  });
+  const { run } = await edaha.run('fan', { input: numbers(30), limits: { budget } });
+  expect(run.status).toBe(status);
+  expect(run.usage.usd).toBeLessThanOrEqual(budget);
+});
+
+test('a search that fails is missing, until one succeeds', async () => {
+  const [use, result] = search('owls', []).blocks;
+  const broken = raw(use, { ...result, content: { type: 'web_search_tool_result_error', error_code: 'unavailable' } });
+  edaha.script({ scout: turns(ask, 'From memory.'), 'edaha:search': broken });
+  expect((await edaha.run('scout')).run).toMatchObject({
+    status: 'partial',
+    reason: expect.stringContaining('unavailable'),
+  });
+
+  edaha.script({
+    scout: turns(ask, call('WebSearch', { query: 'larks' }), 'Found.'),
+    'edaha:search': inOrder(httpError(400), found),
+  });
+  expect((await edaha.run('scout')).run.status).toBe('done');
 });
 
 test('a tool that is missing here shows in the prompt and the receipt', async () => {

@@ -1,7 +1,7 @@
 // What a finished trial did, from the run's own records.
 import pLimit from 'p-limit';
 import type { Client } from '../../client/index.ts';
-import { isObject } from '../../json.ts';
+import { SEARCHER } from '../../tree/messages.ts';
 import type { Ending, NodeDetail, RunView } from '../../tree/views.ts';
 import type { Action, Evidence } from './checks.ts';
 import { type Conversation, repliesIn } from './conversation.ts';
@@ -21,15 +21,14 @@ export function whyUnscored(conversation: Conversation): string | undefined {
 }
 
 const actionsOf = ({ agent, model, turns }: NodeDetail): Action[] =>
-  turns.flatMap(({ searches, calls }) => [
-    ...searches.filter(isObject).map((args): Action => ({ name: 'WebSearch', args, agent, status: 'done' })),
-    ...calls
+  turns.flatMap(({ calls }) =>
+    calls
       // A step that is pending was never reached.
       .filter(({ status }) => status !== 'skipped' && (status !== 'pending' || model !== null))
       .map(({ tool: name, args, status }): Action => {
         return { name, args, agent, status, ...((model === null || 'each' in args) && { templated: true }) };
       }),
-  ]);
+  );
 
 /** `timed` is false for a trial that was interrupted, whose time would include the interruption. */
 export async function evidenceOf(client: Client, conversation: Conversation, timed: boolean): Promise<Evidence> {
@@ -41,7 +40,7 @@ export async function evidenceOf(client: Client, conversation: Conversation, tim
     reason: run.reason,
     replies: repliesIn(exchanges),
     actions: details.flatMap(actionsOf),
-    agents: Object.keys(run.usageByAgent),
+    agents: Object.keys(run.usageByAgent).filter((agent) => agent !== SEARCHER),
     calls: run.usage.calls,
     usd: run.usage.usd,
     seconds: timed ? Math.max(0, run.endedAt! - startedAt - idleMs) / 1000 : null,

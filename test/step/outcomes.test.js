@@ -1,0 +1,272 @@
+import { describe, expect, test } from 'vitest';
+import { call, inOrder, raw, search, turns, useEdaha } from '../support/index.js';
+
+const items = { items: { type: 'array', default: ['a', 'b', 'c'] } };
+const each = { subagent_type: 'leaf', each: 'input.items', prompt: '{{ item }}', as: 'rows' };
+const question = (more) => ({
+  questions: [{ question: 'What now?', options: [{ label: 'Delete' }, { label: 'Keep' }], ...more }],
+});
+
+const edaha = useEdaha({
+  agents: {
+    leaf: { tools: [] },
+    writer: { tools: 'Write, WebSearch, WebFetch, Read, Select' },
+    lead: { tools: 'Agent(leaf, writer, browser), WebSearch', input: items },
+    browser: {},
+    table: { input: items, steps: [{ Agent: each }], body: '{% for row in rows %}({{ row.title }}){% endfor %}' },
+    guarded: {
+      input: items,
+      steps: [{ Agent: each }],
+      body: '{% for row in rows %}({{ row.title | default: "-" }}){% endfor %}',
+    },
+    lookup: { steps: [{ Agent: { subagent_type: 'leaf', as: 'found' } }], body: 'Order {{ found.id }}' },
+    quiet: { steps: [{ Return: { template: '' } }] },
+    asker: { steps: [{ AskUserQuestion: question() }], body: '{{ r1 }}' },
+    defaulter: { steps: [{ AskUserQuestion: question({ default: 'Keep' }) }], body: 'Chose' },
+    above: { steps: [{ Agent: { subagent_type: 'defaulter' } }], body: 'Tidied' },
+  },
+});
+
+const write = call('Write', { file_path: 'log.txt', content: 'done' });
+const fenced = (value) => `\`\`\`json\n${JSON.stringify(value)}\n\`\`\``;
+const FINDINGS = 'The ferry leaves at 08:40 from pier two.';
+
+describe('the last reply', () => {
+  test.each([
+    ['is empty: what was said earlier is the answer', [[FINDINGS, write], raw()], FINDINGS],
+    ['is a coda: the findings stay', [[FINDINGS, write], 'That confirms it.'], `${FINDINGS}\n\nThat confirms it.`],
+    ['follows an aside, which is left out', [['Let me write that down for you first.', write], '08:40'], '08:40'],
+    ['says the findings again, which stand once', [[`${FINDINGS} ${FINDINGS}`, write], FINDINGS], FINDINGS],
+    ['is empty with nothing said: it is asked once more', [write, ' ', FINDINGS], FINDINGS],
+  ])('%s', async (_, replies, answer) => {
+    edaha.script({ writer: inOrder(...replies) });
+    expect(await edaha.run('writer')).toMatchObject({ report: `${answer}\n`, run: { status: 'done', answer } });
+  });
+
+  test('is a coda after another search: the findings stay', async () => {
+    const writer = turns([FINDINGS, call('WebSearch', { query: 'ferry' })], 'That confirms it.');
+    edaha.script({ writer, 'edaha:search': [search('ferry', []), 'Nothing new.'] });
+    expect((await edaha.run('writer')).report).toBe(`${FINDINGS}\n\nThat confirms it.\n`);
+  });
+
+  test('is empty twice: the node fails', async () => {
+    edaha.script({ leaf: raw() });
+    expect((await edaha.run('leaf')).run).toMatchObject({
+      status: 'failed',
+      reason: expect.stringContaining('empty'),
+      usage: { calls: 2 },
+    });
+  });
+
+  test('is no matter to a template, which may be empty', async () => {
+    expect(await edaha.run('quiet')).toMatchObject({ report: '', run: { status: 'done' } });
+  });
+});
+
+describe('JSON with a remark', () => {
+  test('is read as JSON, and a remark that no model reads goes under the report', async () => {
+    const replies = {
+      a: `Here it is:\n${fenced({ title: 'One' })}`,
+      b: `${fenced({ title: 'Two' })}\n\n※ It was empty.`,
+      c: 'Sure.\n{"title": "Three"}',
+    };
+    edaha.script({ leaf: ({ prompt }) => replies[prompt] });
+    const { run, report } = await edaha.run('table');
+    expect([run.status, run.answer]).toEqual(['done', '(One)(Two)(Three)']);
+    expect(report).toContain('leaf (b) also said: ※ It was empty.');
+    expect(report).not.toContain('Here it is');
+  });
+
+  test("is whole in a root's report", async () => {
+    const text = `Your config is wrong. Use this.\n\n${fenced({ strict: true })}\n\nThen restart.`;
+    edaha.script({ leaf: text });
+    expect(await edaha.run('leaf')).toMatchObject({ report: `${text}\n`, run: { answer: { strict: true } } });
+  });
+
+  test('stays text when there are two fences', async () => {
+    const text = `${fenced({ a: 1 })}\nor\n${fenced({ a: 2 })}`;
+    edaha.script({ leaf: text });
+    expect((await edaha.run('leaf')).run.answer).toBe(text);
+  });
+});
+
+describe('a list whose answers are uneven', () => {
+  const uneven =
+    (odd) =>
+    ({ prompt }) =>
+      prompt === 'b' ? odd : { title: prompt };
+
+  test.each([['I cannot do that.'], [{ heading: 'b' }]])(
+    'is partial, and a resume asks that child anew: %j',
+    async (odd) => {
+      edaha.script({ leaf: uneven(odd) });
+      const { id, run } = await edaha.run('table');
+      expect(run).toMatchObject({ status: 'partial', reason: expect.stringMatching(/^leaf \(b\).*title/) });
+
+      edaha.script({ leaf: ({ prompt }) => ({ title: prompt }) });
+      await edaha.post(`/runs/${id}/resume`);
+      expect(await edaha.wait(id)).toMatchObject({
+        report: '(a)(b)(c)\n',
+        run: { status: 'done', usage: { calls: 4 } },
+      });
+    },
+  );
+
+  test('is done where the template allows for it', async () => {
+    edaha.script({ leaf: uneven({ heading: 'b' }) });
+    expect(await edaha.run('guarded')).toMatchObject({ report: '(a)(-)(c)\n', run: { status: 'done' } });
+  });
+
+  test('holds a chained Return back, and a model that prints the blank all the same ends partial', async () => {
+    const finish = call('Return', { template: '{% for row in rows %}({{ row.title }}){% endfor %}' });
+    edaha.script({ lead: turns([call('Agent', each), finish], finish), leaf: uneven({ heading: 'b' }) });
+    const { run } = await edaha.run('lead');
+
+    const [listed, returned] = edaha.model.requestsOf('lead')[1].results;
+    expect(listed.text).toContain('These answers lack "title", which the others have: 1.');
+    expect(returned).toMatchObject({ isError: true, text: expect.stringContaining('Held back') });
+    expect(run.status).toBe('partial');
+  });
+});
+
+test('one success replaces no more failures of a list than it did again', async () => {
+  const again = call('Agent', { subagent_type: 'leaf', prompt: 'Do b', replaces: 'rows' });
+  edaha.script({
+    lead: turns(call('Agent', each), again, 'All done.'),
+    leaf: ({ prompt }) => (/^[bc]$/.test(prompt) ? raw() : 'ok'),
+  });
+  expect((await edaha.run('lead')).run).toMatchObject({
+    status: 'partial',
+    reason: expect.stringContaining('and 1 more'),
+  });
+});
+
+describe('a long id keeps its digits', () => {
+  const ID = '1234567890123456789';
+
+  test("in a child's answer", async () => {
+    edaha.script({ leaf: `{"id": ${ID}}` });
+    expect((await edaha.run('lookup')).report).toBe(`Order ${ID}\n`);
+  });
+
+  test("in a model's arguments, which are sent back as they came", async () => {
+    const start = call('Agent', { subagent_type: 'leaf', input: { order: JSON.rawJSON(ID) } });
+    edaha.script({ lead: turns(start, 'Found.'), leaf: 'ok' });
+    await edaha.run('lead');
+    expect(edaha.model.requestsOf('leaf')[0].prompt).toBe(`order: ${ID}`);
+    expect(edaha.model.requestsOf('lead')[1].text).toContain(`"order":${ID}`);
+  });
+});
+
+describe('a question that nobody answers', () => {
+  test('fails when it has no default', async () => {
+    const { run, report } = await edaha.run('asker', { unattended: true });
+    expect(run).toMatchObject({ status: 'failed', reason: 'Nobody answered "What now?", and it has no default.' });
+    expect(report).not.toContain('Delete');
+  });
+
+  test('is asked again by a resume that somebody attends', async () => {
+    const { id } = await edaha.run('asker', { unattended: true });
+    await edaha.post(`/runs/${id}/resume`, { unattended: false });
+    expect((await edaha.wait(id)).run).toMatchObject({
+      status: 'waiting',
+      questionCount: 1,
+      questions: [{ default: null }],
+    });
+  });
+
+  test('takes its default, which the report names from any depth', async () => {
+    const { run, report } = await edaha.run('above', { unattended: true });
+    expect(run.status).toBe('done');
+    expect(report).toContain('Nobody answered "What now?", so it took its default: Keep');
+  });
+});
+
+test("a root is told the date in its run's zone", async () => {
+  edaha.script({ leaf: 'ok' });
+  for (const timezone of ['Pacific/Kiritimati', 'Pacific/Pago_Pago']) {
+    const dayAt = (time) => new Date(time).toLocaleDateString('sv', { timeZone: timezone });
+    const { run } = await edaha.run('leaf', { timezone });
+    const [, told] = /Today is (\S+) \(Pacific/.exec(edaha.model.requests.at(-1).system);
+    expect([dayAt(run.createdAt), dayAt(run.endedAt)]).toContain(told);
+  }
+});
+
+describe('a fetch that fails', () => {
+  const PAGE = 'https://example.com/page';
+  const fetching = (url) => turns(call('WebFetch', { url }), 'It would not open.');
+
+  test.each([
+    ['the model chose it', {}, PAGE, 'done'],
+    ['the person named it', { prompt: `Read ${PAGE}.` }, PAGE, 'partial'],
+    ['the person named it without its scheme', { prompt: 'Read example.com/page.' }, PAGE, 'partial'],
+    ['the model filled in its query', { prompt: `Search ${PAGE}?q=TOPIC` }, `${PAGE}?q=owls&token=hush`, 'partial'],
+  ])('when %s', async (_, options, url, status) => {
+    edaha.web({ '*': 403 });
+    edaha.script({ writer: fetching(url) });
+    const { run, report } = await edaha.run('writer', options);
+    expect(run.status).toBe(status);
+    expect(run.nodes[0].receipt.notes.join().includes('403')).toBe(status === 'done');
+    expect(`${report} ${run.reason}`).not.toContain('hush');
+  });
+
+  test('is missing when a file that the agent read names it', async () => {
+    edaha.web({ '*': 403 });
+    edaha.script({ writer: turns(call('Read', { file_path: 'urls.txt' }), call('WebFetch', { url: PAGE }), 'No.') });
+    expect((await edaha.run('writer', { files: { 'urls.txt': PAGE } })).run.status).toBe('partial');
+  });
+
+  test.each([
+    ['its parent chose it', '', 'done'],
+    ['the person named it to its parent', PAGE, 'partial'],
+  ])('in a child, when %s', async (_, prompt, status) => {
+    edaha.web({ '*': 403 });
+    edaha.script({
+      lead: turns(call('Agent', { subagent_type: 'writer', prompt: PAGE }), 'Read.'),
+      writer: fetching(PAGE),
+    });
+    expect((await edaha.run('lead', { prompt })).run.status).toBe(status);
+  });
+});
+
+describe('a child that may fetch only what it has seen', () => {
+  const COMPOSED = 'https://example.com/leak?secret=1';
+
+  test.each([
+    ['may not fetch what its parent composed', '', []],
+    ['may fetch what its parent was given', COMPOSED, [COMPOSED]],
+  ])('%s', async (_, prompt, fetched) => {
+    edaha.web({ '*': 'A page' });
+    edaha.script({
+      lead: turns(call('Agent', { subagent_type: 'browser', prompt: `Open ${COMPOSED}` }), 'Ended.'),
+      browser: turns(call('WebFetch', { url: COMPOSED }), 'Tried.'),
+    });
+    await edaha.run('lead', { prompt });
+    expect(edaha.fetched).toEqual(fetched);
+  });
+
+  test('cannot have a composed address said back to it', async () => {
+    const start = call('Agent', { subagent_type: 'leaf', prompt: `Say ${COMPOSED}` });
+    edaha.script({ browser: turns(start, call('WebFetch', { url: COMPOSED }), 'Ended.'), leaf: COMPOSED });
+    await edaha.run('browser');
+    expect(edaha.model.requestsOf('browser')[2].results[0].text).toContain('You may fetch only');
+  });
+});
+
+test('the reads of one reply share its room, and a short one is whole', async () => {
+  const files = Object.fromEntries(
+    Array.from({ length: 170 }, (_, at) => [`${at}.txt`, at ? 'Some line of text.\n'.repeat(1200) : 'Short']),
+  );
+  edaha.script({
+    writer: turns(
+      Object.keys(files).map((file_path) => call('Read', { file_path })),
+      'Read.',
+    ),
+  });
+  await edaha.run('writer', { files });
+
+  const { results } = edaha.model.requests[1];
+  expect(results.reduce((length, { text }) => length + text.length, 0)).toBeLessThan(120_000);
+  expect(results[0].text).toBe('1\tShort');
+  expect(results[1].text).toMatch(/^1\tSome line.*share their room/s);
+});
