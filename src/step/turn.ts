@@ -30,6 +30,9 @@ export function textsOf(reply: Anthropic.ContentBlock[]): string[] {
 function replayed({ reply, exact = {} }: Turn): Anthropic.ContentBlock[] {
   const asWritten = (_key: string, value: unknown, { source = '' }: { source?: string } = {}) =>
     typeof value === 'number' ? (JSON as JSON & { rawJSON: (text: string) => unknown }).rawJSON(source) : value;
+  // The API refuses blank text, and thinking whose reply has lost any. So a reply of only spaces is left out whole.
+  const said = reply.filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
+  if (said.length && said.every((block) => block.type === 'text' && /^\s+$/.test(block.text))) return [];
   return reply
     .filter((block) => block.type !== 'text' || block.text.trim())
     .map((block) =>

@@ -23,7 +23,7 @@ test("true sends to the agent's own list, and a run that does not ask sends noth
   expect(slack.messages).toMatchObject([{ chat: 'C7', text: 'The digest' }]);
 });
 
-test('a list takes its place, and reaches each channel once a round', async () => {
+test('a list takes its place, and reaches each channel once', async () => {
   const list = [
     { slack: 'C8' },
     { slack: 'C8' },
@@ -37,10 +37,27 @@ test('a list takes its place, and reaches each channel once a round', async () =
   const others = [slack, discord, line, telegram].map(({ messages }) => messages.map(({ chat }) => chat));
   expect(others).toEqual([['C8'], ['12'], ['U3'], ['-4']]);
   expect(webhook.messages).toMatchObject([{ type: 'run.ended', data: { id, status: 'done', report: 'The digest\n' } }]);
+});
 
-  await edaha.post(`/runs/${id}/messages`, { text: 'Again' });
-  expect((await delivered(id)).deliveries).toHaveLength(10);
-  expect(webhook.messages.map(({ data }) => data.round)).toEqual([1, 2]);
+test('the report of a resume goes to the list again', async () => {
+  const { id } = await run([{ webhook: 'ARCHIVE' }], httpError(400));
+  edaha.script({ writer: 'The digest' });
+  await edaha.post(`/runs/${id}/resume`);
+  await edaha.wait(id);
+  await delivered(id);
+  expect(webhook.messages.map(({ data }) => [data.round, data.status])).toEqual([[1, 'failed'], [2, 'done']]);
+});
+
+test('the answer to a follow-up goes to whoever asked, and not to the list', async () => {
+  const { id } = await run(true);
+  await delivered(id);
+  edaha.script({ writer: 'Between us' });
+  await edaha.post(`/runs/${id}/messages`, { text: 'And?' });
+
+  expect((await edaha.wait(id)).report).toBe('Between us\n');
+  expect((await delivered(id)).deliveries).toHaveLength(1);
+  expect(slack.messages).toMatchObject([{ text: 'The digest' }]);
+  expect(await edaha.get('/agents/writer/report')).toBe('The digest\n');
 });
 
 test('a bad list is refused before anything is paid for', async () => {
@@ -160,16 +177,4 @@ test('a rehearsal sends nothing, even with the secrets at hand', async () => {
   expect((await run(true)).run).toMatchObject({ status: 'done', rehearsal: true, deliveries: [] });
   expect((await hook(slack.say('writer Go'))).status).toBe(403);
   expect(slack.requests).toEqual([]);
-});
-
-test('the answer to a follow-up goes to whoever asked, and not to the list', async () => {
-  const { id } = await run(true);
-  await delivered(id);
-  edaha.script({ writer: 'Between us' });
-  await edaha.post(`/runs/${id}/messages`, { text: 'And?' });
-
-  expect((await edaha.wait(id)).report).toBe('Between us\n');
-  expect((await delivered(id)).deliveries).toHaveLength(1);
-  expect(slack.messages).toMatchObject([{ text: 'The digest' }]);
-  expect(await edaha.get('/agents/writer/report')).toBe('The digest\n');
 });

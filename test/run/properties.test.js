@@ -47,7 +47,7 @@ const orders = fc.record({
   failsAfter: until,
   slow: fc.constantFrom(null, null, null, null, 'model', 'bank'),
 });
-const plans = fc.sample(
+const plans = await fc.sample(
   fc.record({
     root: fc.constantFrom('clerks', 'payers', 'boss', 'boss'),
     child: fc.constantFrom('clerk', 'payer'),

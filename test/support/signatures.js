@@ -37,7 +37,7 @@ function* bindings({ system, tools = [] }, messages) {
 /** A reply's content, led by a thinking block, with every thinking block signed. */
 export function signed(body, blocks, stop) {
   const thinks = body.thinking?.type === 'disabled' || blocks[0]?.type === 'thinking';
-  const content = structuredClone(thinks ? blocks : [{ type: 'thinking', thinking: '' }, ...blocks]);
+  const content = (thinks ? blocks : [{ type: 'thinking', thinking: '' }, ...blocks]).map((block) => ({ ...block }));
   for (const { block, before, reply } of bindings(body, [...body.messages, { role: 'assistant', content }])) {
     if (content.includes(block)) block.signature = [before, reply, stop ?? 'ended'].join('.');
   }
