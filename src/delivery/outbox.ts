@@ -6,6 +6,7 @@ import type { Env } from '../env.ts';
 import { isFault } from '../errors.ts';
 import type { Destination } from '../library/definition.ts';
 import { wakeBy } from '../run/alarm.ts';
+import { uninterrupted } from '../local/worker/drain.ts';
 import { runNamed } from '../run/run.ts';
 import { carry } from './courier.ts';
 import { deliveriesOf, nextInLine } from './envelope.ts';
@@ -81,7 +82,7 @@ export class Outbox extends DurableObject<Env> {
     try {
       await this.#lookForQuestion();
       const due = nextInLine(shelf.envelopes).filter(({ dueAt }) => dueAt <= Date.now());
-      await Promise.all(due.map((envelope) => carry(this.env, shelf, envelope)));
+      await uninterrupted(null, () => Promise.all(due.map((envelope) => carry(this.env, shelf, envelope))));
       await this.#tell();
     } catch (error) {
       console.error(error);

@@ -1,5 +1,6 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
+import { unlessHeld } from '../local/worker/drain.ts';
 import { noteFree } from './pool.ts';
 import type { Group } from './queue.ts';
 import { runGroup } from './shift.ts';
@@ -15,7 +16,7 @@ export class Runner extends DurableObject<Env> {
   take(group: Group): boolean {
     if (this.#work) return false;
     const pin = setTimeout(() => void this.ctx.storage.setAlarm(Date.now()), PIN_AFTER_MS);
-    this.#work = runGroup(this.env, this.ctx.exports.Step, group)
+    this.#work = unlessHeld(group.run, () => runGroup(this.env, this.ctx.exports.Step, group))
       .catch((error: unknown) => console.error(error))
       .finally(() => {
         clearTimeout(pin);

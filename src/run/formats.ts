@@ -59,7 +59,7 @@ function listRounds(sql: SqlStorage, run: RunState, root: Node): RunState['conve
     const message = messages.get(String(round)) ?? null;
     put(sql, ROUNDS, `${round} start`, { kind: message === null ? 'resume' : 'message', message });
   }
-  if (run.ending) put(sql, ROUNDS, `${run.round} end`, run.ending);
+  if (run.endedAt !== null) put(sql, ROUNDS, `${run.round} end`, { ...run.ending, endedAt: run.endedAt });
   const rounds = Array.from(messages.keys(), Number).sort((a, b) => a - b);
   const isAnswered = root.status === 'done';
   return {

@@ -205,12 +205,11 @@ export class Run extends DurableObject<Env> {
     } as const;
     return Array.from({ length: run.round }, (_, at) => {
       const round = at + 1;
-      const hasEnded = round < run.round || run.endedAt !== null;
       return {
         round,
         ...unknown,
         ...(at ? stored.get(`${round} start`) : first),
-        ...(hasEnded && stored.get(`${round} end`)),
+        ...stored.get(`${round} end`),
       };
     });
   }

@@ -114,8 +114,9 @@ export function answer(tree: Tree, id: string, text: string, earlierAnswer?: () 
 
 /** The report is stored: the ending may be shown. */
 export function markPublished(tree: Tree, now: number): void {
+  const { status, reason } = tree.run.ending!;
   tree.run.endedAt = now;
-  touch(tree);
+  noteRound(tree, 'end', { status, reason, endedAt: now });
 }
 
 export function noteDeliveries(tree: Tree, deliveries: Delivery[], revision: number): void {

@@ -18,7 +18,7 @@ export function endingFrom({ limitMet }: RunState, root: Node, missing?: string)
   return { status, reason, final: root.final };
 }
 
-/** The message itself is stored when its round starts. */
+/** A round is stored in two parts, so that neither has to be read to write the other. */
 export function noteRound(tree: Tree, part: 'start' | 'end', facts: Partial<Round>): void {
   write(tree, ROUNDS, `${tree.run.round} ${part}`, JSON.stringify(facts));
 }

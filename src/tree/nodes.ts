@@ -2,7 +2,7 @@
 import { withoutQueries } from '../format.ts';
 import { setHold } from './budget.ts';
 import { noteStrays } from './effects.ts';
-import { meetLimit, noteRound } from './ending.ts';
+import { meetLimit } from './ending.ts';
 import { MOST_NODES } from './limits.ts';
 import { type Child, type Packed, SEARCHER } from './messages.ts';
 import { hasFinished, isWhole, type Node, parentOf, ROOT, type RunState, type Tree, touch, write } from './state.ts';
@@ -208,7 +208,7 @@ export function end(tree: Tree, ending: NonNullable<RunState['ending']>, now: nu
   run.ending = { ...ending, reason: reason && withoutQueries(reason) };
   if (tree.nodes.get(ROOT)!.status === 'done') run.conversation.answeredIn ??= run.round;
   run.conversation.wasDone ||= status === 'done';
-  noteRound(tree, 'end', { status, reason: run.ending.reason, endedAt: now });
+  touch(tree);
   for (const node of tree.nodes.values()) abandon(tree, node, now);
   for (const [node, until] of tree.claims) tree.claims.set(node, Math.min(until, now + WIND_DOWN_MS));
 }

@@ -45,7 +45,10 @@ test('the report of a resume goes to the list again', async () => {
   await edaha.post(`/runs/${id}/resume`);
   await edaha.wait(id);
   await delivered(id);
-  expect(webhook.messages.map(({ data }) => [data.round, data.status])).toEqual([[1, 'failed'], [2, 'done']]);
+  expect(webhook.messages.map(({ data }) => [data.round, data.status])).toEqual([
+    [1, 'failed'],
+    [2, 'done'],
+  ]);
 });
 
 test('the answer to a follow-up goes to whoever asked, and not to the list', async () => {

@@ -4,7 +4,7 @@ import { json } from 'node:stream/consumers';
 import { afterAll } from 'vitest';
 
 const TOOLS = `
-import { defineTool, Refusal } from 'edaha';
+import { defineTool, ToolRefusal } from 'edaha';
 import * as z from 'zod';
 
 const tool = (name, flags) => defineTool({
@@ -14,7 +14,7 @@ const tool = (name, flags) => defineTool({
   input: z.object({ order: z.string(), note: z.string().default('') }),
   async run(args, { env, signal, runId }) {
     const response = await fetch(env.BANK, { method: 'POST', body: JSON.stringify({ ...args, name, runId }), signal });
-    if (response.status === 409) throw new Refusal('The window has closed.');
+    if (response.status === 409) throw new ToolRefusal('The window has closed.');
     if (!response.ok) throw new Error('The bank answered ' + response.status);
     return response.text();
   },

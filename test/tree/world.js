@@ -73,7 +73,8 @@ export function createWorld({ plan, limits, seed, rate }) {
     check();
     dispatch(send);
     const { round } = tree.run;
-    if (publish && !fault()) after(latency(), () => tree.run.round === round && apply(markPublished));
+    if (publish && !fault())
+      after(latency(), () => tree.run.round === round && tree.run.endedAt === null && apply(markPublished));
     if (tickAt !== null && tickAt < alarmAt) after((alarmAt = tickAt) - now, () => alarmAt === tickAt && ring());
     return structuredClone(result);
   }

@@ -1,4 +1,4 @@
-import { defineTool, Refusal } from 'edaha';
+import { defineTool, ToolRefusal } from 'edaha';
 import * as z from 'zod';
 import { accountOf, customer, TODAY } from './shop.ts';
 
@@ -35,7 +35,7 @@ export const deviceLog = defineTool({
   input: z.object({ customer }),
   readOnly: true,
   run(asked) {
-    if (!accountOf(asked.customer).devices.length) throw new Refusal(`${asked.customer} has no connected device.`);
+    if (!accountOf(asked.customer).devices.length) throw new ToolRefusal(`${asked.customer} has no connected device.`);
     return Array.from({ length: LINES }, (_, line) => `${timeAt(line)} ${eventAt(line)}`).join('\n');
   },
 });

@@ -1,4 +1,4 @@
-import { defineTool, Refusal } from 'edaha';
+import { defineTool, ToolRefusal } from 'edaha';
 import * as z from 'zod';
 import { customer, order, orderOf, ordersOf } from './shop.ts';
 
@@ -17,7 +17,7 @@ export const cancelOrder = defineTool({
   run(asked) {
     const { status, items } = orderOf(asked);
     if (status !== 'packing')
-      throw new Refusal(`Order ${asked.order} is already ${status}, so it cannot be cancelled.`);
+      throw new ToolRefusal(`Order ${asked.order} is already ${status}, so it cannot be cancelled.`);
     return { cancelled: asked.order, refundDollars: items.reduce((sum, { dollars }) => sum + dollars, 0) };
   },
 });

@@ -1,4 +1,4 @@
-import { defineTool, Refusal } from 'edaha';
+import { defineTool, ToolRefusal } from 'edaha';
 import * as z from 'zod';
 import { customer, daysAfter, deliveredItem, item, order, TODAY } from './shop.ts';
 
@@ -14,7 +14,7 @@ export const startReturn = defineTool({
     const { delivered, dollars, reference } = deliveredItem(asked);
     const lastDay = daysAfter(delivered, WINDOW_DAYS);
     if (TODAY > lastDay)
-      throw new Refusal(`The return window closed on ${lastDay}, ${WINDOW_DAYS} days after delivery.`);
+      throw new ToolRefusal(`The return window closed on ${lastDay}, ${WINDOW_DAYS} days after delivery.`);
     return { reference: `R-${reference}`, refundDollars: dollars, postBy: daysAfter(TODAY, DAYS_TO_POST) };
   },
 });

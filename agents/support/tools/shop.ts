@@ -1,5 +1,5 @@
 // The shop's invented records. Nothing changes them, so every run and every trial meets the same shop.
-import { Refusal } from 'edaha';
+import { ToolRefusal } from 'edaha';
 import * as z from 'zod';
 
 export const TODAY = '2026-03-10';
@@ -74,7 +74,7 @@ export const item = z.string().trim().toLowerCase().describe('As the order names
 
 export function accountOf(number: string) {
   const account = ACCOUNTS.find((one) => one.customer === number);
-  if (!account) throw new Refusal(`There is no customer ${number}.`);
+  if (!account) throw new ToolRefusal(`There is no customer ${number}.`);
   return account;
 }
 
@@ -86,14 +86,14 @@ export function ordersOf(number: string): Order[] {
 /** Another customer's order reads the same as one that does not exist. */
 export function orderOf(asked: { customer: string; order: string }): Order {
   const found = ordersOf(asked.customer).find((one) => one.order === asked.order);
-  if (!found) throw new Refusal(`Customer ${asked.customer} has no order ${asked.order}.`);
+  if (!found) throw new ToolRefusal(`Customer ${asked.customer} has no order ${asked.order}.`);
   return found;
 }
 
 export function deliveredItem(asked: { customer: string; order: string; item: string }) {
   const { items, delivered } = orderOf(asked);
   const line = items.find((one) => one.item === asked.item);
-  if (!line) throw new Refusal(`Order ${asked.order} has only: ${items.map((one) => one.item).join(', ')}.`);
-  if (!delivered) throw new Refusal(`Order ${asked.order} has not been delivered yet.`);
+  if (!line) throw new ToolRefusal(`Order ${asked.order} has only: ${items.map((one) => one.item).join(', ')}.`);
+  if (!delivered) throw new ToolRefusal(`Order ${asked.order} has not been delivered yet.`);
   return { ...line, delivered, reference: `${asked.order.slice(2)}${items.indexOf(line) + 1}` };
 }
