@@ -78,7 +78,7 @@ export class Catalog extends DurableObject<Env> {
       run.status,
       searchedIn(run),
     );
-    if (run.trial || (run.status !== 'done' && run.status !== 'partial')) return;
+    if (run.trial || run.followUp || (run.status !== 'done' && run.status !== 'partial')) return;
     this.#sql.exec('INSERT OR REPLACE INTO reports VALUES (?, ?, ?, ?)', run.id, run.agent, placeOf(run), run.round);
   }
 
