@@ -3,7 +3,7 @@ import type { Json } from '../json.ts';
 import type { Limits } from '../library/definition.ts';
 import type { Listing } from '../library/listing.ts';
 import type { NewRun } from '../run/request.ts';
-import type { NodeDetail, RunStatus, RunSummary, RunView } from '../tree/views.ts';
+import type { NodeDetail, Round, RunStatus, RunSummary, RunView } from '../tree/views.ts';
 import { followEvents } from './events.ts';
 import { type Call, request, type Target } from './http.ts';
 
@@ -11,14 +11,6 @@ import { type Call, request, type Target } from './http.ts';
 export type RunRequest = Omit<NewRun, 'deliver'> & { deliver?: boolean | Record<string, string>[] };
 
 type RunFilter = { limit?: number; active?: boolean; agent?: string; status?: RunStatus; q?: string };
-
-interface Round {
-  round: number;
-  kind: 'start' | 'resume' | 'message';
-  message: string | null;
-  status: RunStatus;
-  reason: string | null;
-}
 
 type FileChange = { path: string; removed: boolean; uploaded: string | null };
 
@@ -73,6 +65,7 @@ export function createClient(target: Target) {
       } while (cursor && runs.length < limit);
       return runs;
     },
+    health: () => text('/health'),
     agents: () => json<Listing & { rehearsal: boolean }>('/agents'),
     /** The web page's address, with a ticket that signs in once. */
     async signInLink() {

@@ -1,8 +1,7 @@
 import { useEffect, useErrorBoundary, useRef } from 'preact/hooks';
 import { messageOf } from '../errors.ts';
-import { useAction } from './hooks.ts';
 import { LibraryPage } from './library/page.tsx';
-import { Brand, Empty, Problem } from './parts/basics.tsx';
+import { Brand, Empty } from './parts/basics.tsx';
 import { libraryLink, route, runsLink } from './route.ts';
 import { RunPage } from './run/page.tsx';
 import { RunsPage } from './runs.tsx';
@@ -11,7 +10,8 @@ import { SignIn } from './sign-in.tsx';
 
 function View() {
   const { section, id, tab, query } = route.value;
-  const [crash] = useErrorBoundary();
+  const [crash, recover] = useErrorBoundary();
+  useEffect(() => recover, [route.value]);
   const agent = query.get('agent') ?? undefined;
   if (crash) {
     return (
@@ -21,13 +21,12 @@ function View() {
       </Empty>
     );
   }
-  if (section === 'library') return <LibraryPage chosen={agent} />;
+  if (section === 'library') return <LibraryPage agent={agent} file={query.get('file') ?? undefined} />;
   if (section === 'runs' && id) return <RunPage id={id} tab={tab} node={query.get('node')} />;
-  return <RunsPage agent={agent} active={query.has('active')} />;
+  return <RunsPage query={query} />;
 }
 
 export function App() {
-  const leaving = useAction();
   const { section, id } = route.value;
   const main = useRef<HTMLElement>(null);
   // The link that led here may be gone, and the keys that scroll need somewhere to act.
@@ -50,11 +49,10 @@ export function App() {
             Library
           </a>
         </nav>
-        <button class="quiet" onClick={() => leaving.act(signOut)}>
+        <button class="quiet" onClick={signOut}>
           Sign out
         </button>
       </header>
-      <Problem error={leaving.error} />
       <main ref={main} tabindex={-1}>
         <View key={`${key.value} ${section} ${id}`} />
       </main>

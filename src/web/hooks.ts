@@ -1,6 +1,7 @@
-import { signal } from '@preact/signals';
+import { signal, useSignal } from '@preact/signals';
 import { useEffect, useLayoutEffect, useState } from 'preact/hooks';
 import type { Client } from '../client/index.ts';
+import { hasCode } from '../errors.ts';
 import { pause } from '../waiting.ts';
 import { api, explain } from './session.ts';
 
@@ -14,7 +15,14 @@ export interface Loaded<Value> {
   retry: () => void;
 }
 
-/** Loads when `inputs` change, and again `every` so many milliseconds. The last value stays until the next comes. */
+const RETRY_MS = 2000;
+/** Long enough for an error to be read before it goes. */
+const RECHECK_MS = 5000;
+
+/**
+ * Loads when `inputs` change, and again `every` so many milliseconds, or until a server that is out of reach is back.
+ * The last value stays until the next comes.
+ */
 export function useLoad<Value>(
   load: (client: Client) => Promise<Value>,
   inputs: unknown[],
@@ -24,8 +32,10 @@ export function useLoad<Value>(
   const [tries, setTries] = useState(0);
   useLayoutEffect(() => {
     const left = new AbortController();
+    setState((last) => (last.error ? { value: last.value } : last));
     void (async () => {
       do {
+        let wait = every;
         try {
           const value = await load(api(left.signal));
           if (!left.signal.aborted) setState({ value });
@@ -33,9 +43,10 @@ export function useLoad<Value>(
           if (left.signal.aborted) return;
           const error = explain(thrown);
           setState(({ value }) => ({ value, error }));
+          if (hasCode(thrown, 'unavailable')) wait = RETRY_MS;
         }
-        if (!every) return;
-        do await pause(every);
+        if (!wait) return;
+        do await pause(wait);
         while (!visible.peek() && !left.signal.aborted);
       } while (!left.signal.aborted);
     })();
@@ -46,21 +57,35 @@ export function useLoad<Value>(
 
 /** Something that a person sets off: whether it is under way, and why it failed. */
 export function useAction() {
-  const [state, setState] = useState<{ busy?: boolean; error?: string }>({});
+  // A signal, as two clicks may come before the next render.
+  const state = useSignal<{ busy?: boolean; error?: string; thrown?: unknown }>({});
   function act(work: (client: Client) => Promise<unknown>) {
-    if (state.busy) return;
-    setState({ busy: true });
+    if (state.value.busy) return;
+    state.value = { busy: true };
     work(api()).then(
-      () => setState({}),
-      (error) => setState({ error: explain(error) }),
+      () => (state.value = {}),
+      (thrown: unknown) => (state.value = { error: explain(thrown), thrown }),
     );
   }
-  const submit = (work: (client: Client, form: FormData) => Promise<unknown>) => (event: SubmitEvent) => {
-    event.preventDefault();
-    const form = new FormData(event.target as HTMLFormElement, event.submitter);
-    act((client) => work(client, form));
-  };
-  return { ...state, act, submit };
+  function dismiss() {
+    if (state.value.error) state.value = {};
+  }
+  // "Could not reach the server" stops being true once the server answers.
+  useEffect(() => {
+    if (!hasCode(state.value.thrown, 'unavailable')) return undefined;
+    const timer = setInterval(
+      () =>
+        void (
+          visible.peek() &&
+          api()
+            .health()
+            .then(dismiss, () => {})
+        ),
+      RECHECK_MS,
+    );
+    return () => clearInterval(timer);
+  }, [state.value.thrown]);
+  return { ...state.value, act, dismiss };
 }
 
 /** The time, drawn again `every` so many milliseconds while `ticking`. */

@@ -17,15 +17,19 @@ function withQuery(path: string, query: Record<string, string | undefined>) {
   return given.length > 0 ? `${path}?${new URLSearchParams(given)}` : path;
 }
 
-export const runsLink = (filter: { agent?: string; active?: string } = {}) => withQuery('#/runs', filter);
+/** `shown` is how many runs are loaded. */
+export type RunsQuery = Partial<Record<'agent' | 'status' | 'active' | 'q' | 'shown', string>>;
+
+export const runsLink = (filter: RunsQuery = {}) => withQuery('#/runs', filter);
 export const runLink = (id: string, tab: Tab = 'tree') => `#/runs/${id}/${tab}`;
 export const nodeLink = (id: string, node: string) => withQuery(runLink(id), { node });
 export const libraryLink = (agent?: string) => withQuery('#/library', { agent });
+export const fileLink = (file: string) => withQuery('#/library', { file });
 
 export const go = (link: string) => location.assign(link);
 
 /** Leaves no entry in the history. */
-export function replace(link: string) {
-  history.replaceState(null, '', link);
+export function replace(link: string, state: unknown = null) {
+  history.replaceState(state, '', link);
   route.value = read();
 }

@@ -1,14 +1,19 @@
+import { useRef } from 'preact/hooks';
 import { useAction, useTitle } from './hooks.ts';
 import { Brand, Problem } from './parts/basics.tsx';
 import { refusal, signIn } from './session.ts';
-import { typed } from './words.ts';
 
 export function SignIn() {
-  const { submit, busy, error } = useAction();
+  const { act, busy, error, dismiss } = useAction();
+  const token = useRef<HTMLInputElement>(null);
+  function submit(event: SubmitEvent) {
+    event.preventDefault();
+    act(() => signIn(token.current!.value.trim()));
+  }
   useTitle('Sign in');
   return (
     <main class="sign-in">
-      <form class="card stack" onSubmit={submit((_, form) => signIn(typed(form, 'token').trim()))}>
+      <form class="card stack" onSubmit={submit} onInput={() => (dismiss(), (refusal.value = null))}>
         <h1>
           <Brand />
         </h1>
@@ -16,7 +21,7 @@ export function SignIn() {
         <input name="username" value="edaha" autocomplete="username" hidden />
         <label class="field">
           <span>Token</span>
-          <input name="token" type="password" autocomplete="current-password" required autofocus />
+          <input ref={token} name="token" type="password" autocomplete="current-password" required autofocus />
         </label>
         <Problem error={error ?? refusal.value} />
         <button class="primary" aria-busy={busy}>

@@ -20,6 +20,13 @@ export function relative(time: number, now: number) {
 export const elapsed = (milliseconds: number) =>
   milliseconds < 1000 ? `${Math.max(0, Math.round(milliseconds))}ms` : duration(milliseconds);
 
+export const budgetOf = (usd: number) =>
+  `$${usd.toLocaleString('en', { minimumFractionDigits: Number.isInteger(usd) ? 0 : 2, maximumFractionDigits: 6 })}`;
+
+/** From one time to another, or to now, less the time between rounds. */
+export const worked = (from: number, { endedAt, idleMs }: { endedAt: number | null; idleMs: number }, now: number) =>
+  elapsed((endedAt ?? now) - from - idleMs);
+
 export function bytes(size: number) {
   if (size < 1000) return `${size} B`;
   return size < 1e6 ? `${(size / 1e3).toFixed(1)} kB` : `${(size / 1e6).toFixed(1)} MB`;
@@ -35,6 +42,3 @@ export function languageOf(text: string) {
 
 /** So that `gpj.exe` cannot read as `exe.jpg`. */
 export const unreversed = (name: string) => name.replace(/\p{Bidi_Control}/gu, '\ufffd');
-
-/** A text field of a form. A form sends its line breaks as CRLF. */
-export const typed = (form: FormData, name: string) => ((form.get(name) ?? '') as string).replaceAll('\r\n', '\n');

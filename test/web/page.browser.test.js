@@ -1,10 +1,8 @@
-import { readFileSync } from 'node:fs';
-import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { createClient } from '../../src/client/index.ts';
+import { expect, test } from 'vitest';
 import { eventually, project } from '../cli/project.js';
 import { fan, numbers } from '../run/fan.js';
 import { call, httpError, inOrder, rss, turns, useEdaha } from '../support/index.js';
-import { launchChromium } from './chromium.js';
+import { button, downloadBy, link, rowsIn, stateOf, textOf, useBrowser } from './browser.js';
 import { relayTo } from './relay.js';
 
 const edaha = useEdaha({
@@ -27,45 +25,7 @@ const edaha = useEdaha({
   },
 });
 
-let browser;
-beforeAll(async () => void (browser = await launchChromium()));
-afterAll(() => browser?.close());
-
-/** A page that fails its test if it throws, breaks its policy, opens a dialog or asks another host for anything. */
-async function newPage(options) {
-  const context = await browser.newContext(options);
-  context.setDefaultTimeout(15_000);
-  const page = await context.newPage();
-  const surprises = [];
-  page.on('pageerror', (error) => surprises.push(error.message));
-  page.on('dialog', (dialog) => surprises.push(dialog.message()));
-  page.on('console', (line) => /Content.Security.Policy|Trusted/i.test(line.text()) && surprises.push(line.text()));
-  page.on('request', (request) => request.url().includes('http://127.0.0.1:') || surprises.push(request.url()));
-  onTestFinished(async () => {
-    await context.close();
-    expect(surprises).toEqual([]);
-  });
-  return page;
-}
-
-async function open(path, { url = edaha.local().url, page } = {}) {
-  page ??= await newPage();
-  await page.goto(await createClient({ ...edaha.local(), url }).signInLink());
-  await button(page, 'Sign out').waitFor();
-  await page.goto(`${url}/#${path}`);
-  return page;
-}
-
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-const link = (page, name) => page.getByRole('link', { name, exact: true });
-const textOf = (locator) => expect.poll(() => locator.innerText());
-const stateOf = (page) => textOf(page.getByLabel('State of the run'));
-const rowsIn = (page, state) => page.getByRole('treeitem').filter({ has: page.getByRole('img', { name: state }) });
-
-async function downloadBy(page, locator) {
-  const [download] = await Promise.all([page.waitForEvent('download'), locator.click()]);
-  return readFileSync(await download.path(), 'utf8');
-}
+const { newPage, open } = useBrowser(edaha);
 
 test('a person signs in, starts a run, watches it, answers a question and reads the report', async () => {
   const gate = Promise.withResolvers();
@@ -99,7 +59,7 @@ test('a person signs in, starts a run, watches it, answers a question and reads 
   await page.getByText('Files and limits').click();
   await page.getByLabel('Budget').fill('3');
   await page
-    .getByLabel('Files for')
+    .getByLabel('Add files')
     .setInputFiles({ name: 'a.txt', mimeType: 'text/plain', buffer: Buffer.from('海') });
   await button(page, 'Start run').click();
 
@@ -120,7 +80,7 @@ test('a person signs in, starts a run, watches it, answers a question and reads 
   expect(await downloadBy(page, button(page, 'Download Markdown'))).toBe(await edaha.get(`/runs/${run.id}/report`));
   await page.getByLabel('Continue the conversation').fill('And the hills?');
   await page.keyboard.press('Control+Enter');
-  await textOf(page.getByRole('article')).toMatch(/You said:.*And the hills\?/s);
+  await textOf(page.getByRole('article').last()).toMatch(/You said:.*And the hills\?/s);
   await link(page, 'Files').click();
   expect(await downloadBy(page, page.getByRole('button', { name: 'a.txt' }))).toBe('海');
 
@@ -129,7 +89,7 @@ test('a person signs in, starts a run, watches it, answers a question and reads 
   expect(await page.evaluate(() => document.cookie)).toBe('');
   await button(page, 'Sign out').click();
   await page.getByLabel('Token').waitFor();
-  expect(await page.context().cookies()).toEqual([]);
+  await expect.poll(() => page.context().cookies()).toEqual([]);
 });
 
 test('a hostile title, file name, question and answer each show as text', async () => {
@@ -195,7 +155,7 @@ test('failed and unverified nodes stand out, and a node shows its retries, calls
 
   await page.getByRole('button', { name: 'Problems' }).click();
   await expect.poll(() => page.getByRole('treeitem').count()).toBe(3);
-  await textOf(rowsIn(page, 'failed')).toMatch(/leaf 2 .*Scripted 400/);
+  await textOf(rowsIn(page, 'failed')).toMatch(/leaf 2\s.*Scripted 400/);
   await page.getByRole('treeitem').filter({ hasText: 'unverified' }).last().click();
   await textOf(panel).toMatch(/Unverified.*example\.test\/invented/s);
   await link(page, 'Cost').click();
@@ -263,7 +223,7 @@ test('the keyboard goes from an agent straight to its form, and scrolls the repo
   await expect.poll(() => page.locator('main').evaluate((main) => main.scrollTop)).toBeGreaterThan(0);
 });
 
-test('a form sent again after its reply was lost starts one run', async () => {
+test('a form sent again after its reply was lost, and after a reload, starts one run', async () => {
   edaha.script({ leaf: 'Once.' });
   const page = await open('/library?agent=leaf');
   await page.route('**/runs', (route) => route.fetch().then(() => route.abort()), { times: 1 });
@@ -271,6 +231,7 @@ test('a form sent again after its reply was lost starts one run', async () => {
   await button(page, 'Start run').click();
   await textOf(page.getByRole('alert')).toContain('Could not reach');
   await edaha.wait((await edaha.get('/runs?agent=leaf')).runs[0].id);
+  await page.reload();
   await button(page, 'Start run').click();
   await stateOf(page).toBe('Done');
   expect(edaha.model.requestsOf('leaf')).toHaveLength(1);

@@ -1,14 +1,19 @@
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { count, modelName } from '../../format.ts';
+import type { Client } from '../../client/index.ts';
+import { modelName } from '../../format.ts';
 import type { Problem } from '../../library/definition.ts';
-import type { Listing } from '../../library/listing.ts';
 import type { ScheduleView } from '../../schedules/view.ts';
+import { folded, termsOf } from '../../search.ts';
 import { useLoad, useTitle, visible } from '../hooks.ts';
-import { Await, Empty, Facts, Fold, Notice, Tags, Text, When } from '../parts/basics.tsx';
+import { Await, Empty, Facts, Notice, Tags, Text, When } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { libraryLink, runLink, runsLink } from '../route.ts';
+import { fileLink, libraryLink, runLink, runsLink } from '../route.ts';
 import { entriesOf, type Entry } from './entries.ts';
 import { StartForm } from './start.tsx';
+
+type Agents = Awaited<ReturnType<Client['agents']>>;
+
+const REFRESH_MS = 2000;
 
 const Findings = ({ problems }: { problems: Problem[] }) =>
   problems.map(({ file, line, severity, message }) => (
@@ -20,12 +25,35 @@ const Findings = ({ problems }: { problems: Problem[] }) =>
     </Notice>
   ));
 
-function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Problem[]; shown?: Entry }) {
-  const [search, setSearch] = useState('');
-  const found = entries.filter(({ name, description }) =>
-    `${name} ${description}`.toLowerCase().includes(search.trim().toLowerCase()),
+/** What stops an agent or bears on it: its own file's findings, and errors in what all agents share, such as tools.ts. */
+const findingsOf = ({ file: own }: Entry, problems: Problem[]) =>
+  problems.filter(({ file, severity }) => file === own || (severity === 'error' && !/\.md$/i.test(file)));
+
+function Flag({ problems }: { problems: Problem[] }) {
+  if (problems.length === 0) return null;
+  const isError = problems.some(({ severity }) => severity === 'error');
+  return (
+    <span class={isError ? 'flag bad' : 'flag warn'} role="img" aria-label={isError ? 'has errors' : 'has warnings'}>
+      <Icon name={isError ? 'failed' : 'warning'} />
+    </span>
   );
-  const flawed = new Set(problems.map(({ file }) => file));
+}
+
+interface ShelfProps {
+  entries: Entry[];
+  problems: Problem[];
+  shown?: Entry;
+  shownFile?: string;
+}
+
+function Shelf({ entries, problems, shown, shownFile }: ShelfProps) {
+  const [search, setSearch] = useState('');
+  const matches = (text: string) => termsOf(search).every((term) => folded(text).includes(term));
+  const found = entries.filter(({ name, description }) => matches(`${name} ${description}`));
+  const byFile = Map.groupBy(problems, ({ file }) => file);
+  const listed = new Set(entries.map(({ file }) => file));
+  // A file that does not load has no entry, and neither have tools.ts and the settings.
+  const others = [...byFile].filter(([file]) => !listed.has(file) && matches(file));
   return (
     <nav class="shelf" aria-label="Agents and skills">
       <input
@@ -34,10 +62,19 @@ function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Probl
         placeholder="Find an agent"
         onInput={(event) => setSearch(event.currentTarget.value)}
       />
-      {problems.length > 0 && (
-        <Fold title={<span class="warn">{count(problems.length, 'finding')} in the files</span>}>
-          <Findings problems={problems} />
-        </Fold>
+      {others.length > 0 && (
+        <section>
+          <h2 class="eyebrow">Files to look at</h2>
+          {others.map(([file, findings]) => (
+            <a key={file} href={fileLink(file)} aria-current={file === shownFile}>
+              <span class="bar">
+                <b class="clip">{file}</b>
+                <Flag problems={findings} />
+              </span>
+              <Text class="clip muted">{findings[0]!.message}</Text>
+            </a>
+          ))}
+        </section>
       )}
       {[...Map.groupBy(found, ({ team }) => team)].map(([team, members]) => (
         <section key={team}>
@@ -46,11 +83,7 @@ function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Probl
             <a key={entry.name} href={libraryLink(entry.name)} aria-current={entry === shown}>
               <span class="bar">
                 <b class="clip">{entry.name}</b>
-                {flawed.has(entry.file ?? '') && (
-                  <span class="warn" role="img" aria-label="has findings">
-                    <Icon name="warning" />
-                  </span>
-                )}
+                <Flag problems={byFile.get(entry.file ?? '') ?? []} />
                 {Boolean(entry.schedule?.length) && <span class="tag">scheduled</span>}
                 {entry.model && <small class="end muted">{modelName(entry.steps ? null : entry.model)}</small>}
               </span>
@@ -59,7 +92,7 @@ function Shelf({ entries, problems, shown }: { entries: Entry[]; problems: Probl
           ))}
         </section>
       ))}
-      {found.length === 0 && <p class="hint">Nothing matches.</p>}
+      {found.length + others.length === 0 && <p class="hint">Nothing matches.</p>}
     </nav>
   );
 }
@@ -75,7 +108,7 @@ const Schedule = ({ of: { cron, timezone, next, lastRun, overdue } }: { of: Sche
   </div>
 );
 
-function Sheet({ entry, problems }: { entry: Entry; problems: Problem[] }) {
+function Sheet({ entry, listing: { problems, digest, rehearsal } }: { entry: Entry; listing: Agents }) {
   const { name, description, file, model, steps, tools, schedule = [], deliversTo = [] } = entry;
   return (
     <>
@@ -99,19 +132,48 @@ function Sheet({ entry, problems }: { entry: Entry; problems: Problem[] }) {
           }}
         />
       )}
-      <Findings problems={problems.filter((problem) => problem.file === file)} />
+      <Findings problems={findingsOf(entry, problems)} />
       {entry.userInvocable === false ? (
         <Notice tone="plain">This skill is for agents to use, and cannot be started.</Notice>
       ) : (
-        <StartForm key={name} entry={entry} />
+        <StartForm key={name} entry={entry} rehearsal={rehearsal} version={JSON.stringify([digest, problems])} />
       )}
     </>
   );
 }
 
-function Library({ listing, chosen }: { listing: Listing; chosen?: string }) {
+const FileSheet = ({ file, problems }: { file: string; problems: Problem[] }) => (
+  <>
+    <h1>{file}</h1>
+    <Findings problems={problems} />
+    {problems.length === 0 && <Notice tone="plain">Nothing is wrong with this file now.</Notice>}
+  </>
+);
+
+/** An agent whose file has stopped loading is no longer listed, so the errors of such files may be the cause. */
+function NoSuchAgent({ name, entries, problems }: { name: string; entries: Entry[]; problems: Problem[] }) {
+  const listed = new Set(entries.map(({ file }) => file));
+  const errors = problems.filter(({ file, severity }) => severity === 'error' && !listed.has(file));
+  if (errors.length === 0) return <Empty title={`There is no agent ${name}`} />;
+  return (
+    <>
+      <h1>{name}</h1>
+      <p class="lede">No agent of this name has loaded, and these files have errors.</p>
+      <Findings problems={errors} />
+    </>
+  );
+}
+
+interface Choice {
+  agent?: string;
+  file?: string;
+}
+
+function Library({ listing, agent, file }: Choice & { listing: Agents }) {
   const entries = entriesOf(listing);
-  const shown = chosen ? entries.find(({ name }) => name === chosen) : entries[0];
+  const { problems } = listing;
+  const chosen = agent ?? file;
+  const shown = chosen ? entries.find((entry) => (agent ? entry.name === agent : entry.file === file)) : entries[0];
   const sheet = useRef<HTMLDivElement>(null);
   // Otherwise the whole shelf lies between the chosen agent and its form.
   useLayoutEffect(() => {
@@ -121,26 +183,24 @@ function Library({ listing, chosen }: { listing: Listing; chosen?: string }) {
   }, [chosen]);
   return (
     <div class={chosen ? 'library chosen' : 'library'}>
-      <Shelf entries={entries} problems={listing.problems} shown={shown} />
-      <div ref={sheet} class="sheet" key={shown?.name} tabindex={-1}>
+      <Shelf entries={entries} problems={problems} shown={shown} shownFile={file} />
+      <div ref={sheet} class="sheet" key={chosen} tabindex={-1}>
         <div class="stack">
           <a class="back" href={libraryLink()}>
             ← Library
           </a>
-          {shown ? (
-            <Sheet entry={shown} problems={listing.problems} />
-          ) : (
-            <Empty title={`There is no agent ${chosen}`} />
-          )}
+          {shown && <Sheet entry={shown} listing={listing} />}
+          {!shown && agent && <NoSuchAgent name={agent} entries={entries} problems={problems} />}
+          {!shown && file && <FileSheet file={file} problems={problems.filter((problem) => problem.file === file)} />}
         </div>
       </div>
     </div>
   );
 }
 
-export function LibraryPage({ chosen }: { chosen?: string }) {
-  // Read again on coming back to the tab, which is when files have been edited.
-  const load = useLoad((api) => api.agents(), [visible.value]);
-  useTitle(chosen ?? 'Library');
-  return <Await load={load}>{(listing) => <Library listing={listing} chosen={chosen} />}</Await>;
+export function LibraryPage(choice: Choice) {
+  // At once on coming back to the tab, which is when files have been edited.
+  const load = useLoad((api) => api.agents(), [visible.value], REFRESH_MS);
+  useTitle(choice.agent ?? choice.file ?? 'Library');
+  return <Await load={load}>{(listing) => <Library listing={listing} {...choice} />}</Await>;
 }

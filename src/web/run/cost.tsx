@@ -6,9 +6,11 @@ import { compact } from '../words.ts';
 
 const REFRESH_MS = 2000;
 
+const wasPaid = ({ calls, usd }: Usage) => calls > 0 || usd > 0;
+
 function Shares({ by, usages, total }: { by: string; usages: Record<string, Usage>; total: number }) {
   const dearestFirst = Object.entries(usages)
-    .filter(([, { calls }]) => calls > 0)
+    .filter(([, usage]) => wasPaid(usage))
     .toSorted(([, a], [, b]) => b.usd - a.usd);
   return (
     <table class="card shares">
@@ -20,7 +22,7 @@ function Shares({ by, usages, total }: { by: string; usages: Record<string, Usag
           <th class="number wide">Cached</th>
           <th class="number wide">Out</th>
           <th class="number">Cost</th>
-          <th>Share</th>
+          <th class="wide">Share</th>
         </tr>
       </thead>
       <tbody>
@@ -32,7 +34,7 @@ function Shares({ by, usages, total }: { by: string; usages: Record<string, Usag
             <td class="number wide">{compact(usage.cacheReadTokens)}</td>
             <td class="number wide">{compact(usage.outputTokens)}</td>
             <td class="number">{dollars(usage.usd)}</td>
-            <td>
+            <td class="wide">
               <Meter label="Share of the cost" share={usage.usd / (total || 1)} />
             </td>
           </tr>
@@ -48,7 +50,7 @@ export function Cost({ run: { id, endedAt } }: { run: RunSummary }) {
     <div class="page reading stack">
       <Await load={load}>
         {({ usage, usageByAgent, usageByModel }) =>
-          usage.calls === 0 ? (
+          !wasPaid(usage) ? (
             <Empty title="No model has been paid" />
           ) : (
             <>

@@ -1,10 +1,11 @@
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { grow, type Tree } from '../../client/tree.ts';
 import { hasCode } from '../../errors.ts';
-import type { RunSummary } from '../../tree/views.ts';
+import type { Round, RunSummary } from '../../tree/views.ts';
 import { pause } from '../../waiting.ts';
-import { visible } from '../hooks.ts';
+import { type Loaded, useLoad, visible } from '../hooks.ts';
 import { api, explain } from '../session.ts';
+import { type Clock, clockOf } from './clock.ts';
 
 const RETRY_MS = 1000;
 /** A run that has ended may still be delivered, or resumed by someone else. */
@@ -15,6 +16,8 @@ export interface Live {
   run: RunSummary;
   tree: Tree;
   revision: number;
+  rounds: Loaded<Round[]>;
+  clock: Clock;
   /** Listens again at once, as after a resume. */
   refresh: () => void;
 }
@@ -59,5 +62,16 @@ export function useRun(id: string): { live?: Live; error?: string; gone?: boolea
   }, [attempt, visible.value]);
 
   const { run, ...trouble } = state;
-  return { live: run && { run, tree: heard.tree, revision: heard.revision!, refresh }, ...trouble };
+  const rounds = useLoad(async (client) => (run ? client.rounds(id) : []), [run?.round, run?.status]);
+  return {
+    live: run && {
+      run,
+      tree: heard.tree,
+      revision: heard.revision!,
+      rounds,
+      clock: clockOf(run.createdAt, rounds.value),
+      refresh,
+    },
+    ...trouble,
+  };
 }

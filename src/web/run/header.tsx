@@ -1,38 +1,42 @@
+import type { ComponentChildren } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { Client } from '../../client/index.ts';
 import { dollars } from '../../format.ts';
 import type { RunSummary } from '../../tree/views.ts';
-import { useAction, useNow } from '../hooks.ts';
-import { Facts, Meter, type Parent, Problem, Status, Text, When } from '../parts/basics.tsx';
-import { LimitFields, limitsIn } from '../parts/forms.tsx';
+import { forgetDrafts } from '../drafts.ts';
+import { useNow } from '../hooks.ts';
+import { Facts, Meter, Problem, Status, Text, When } from '../parts/basics.tsx';
+import { type Form, useForm } from '../parts/forms.tsx';
+import { LimitFields, limitsIn } from '../parts/limits.tsx';
 import { go, libraryLink, runLink, runsLink } from '../route.ts';
-import { compact, elapsed } from '../words.ts';
+import { budgetOf, compact, worked } from '../words.ts';
 import type { Live } from './follow.ts';
 
-interface Confirmation extends Parent {
+interface Confirmation {
   verb: string;
   tone: 'primary' | 'danger';
-  work: (client: Client, form: FormData) => Promise<unknown>;
+  work: (client: Client, form: Form) => Promise<unknown>;
+  children: (form: Form) => ComponentChildren;
 }
 
 /** A button that asks before it acts. */
 function Confirmed({ verb, tone, work, children }: Confirmation) {
   const dialog = useRef<HTMLDialogElement>(null);
-  const { submit, busy, error } = useAction();
+  const form = useForm();
   const close = () => dialog.current?.close();
   return (
     <>
-      <button onClick={() => dialog.current?.showModal()}>{verb}</button>
+      <button onClick={() => (form.reset(), dialog.current?.showModal())}>{verb}</button>
       <dialog ref={dialog} class="card" aria-label={`${verb} this run`}>
-        <form class="stack" onSubmit={submit((client, form) => work(client, form).then(close))}>
+        <form class="stack" {...form.sends((client) => work(client, form).then(close))}>
           <h2>{verb} this run?</h2>
-          {children}
-          <Problem error={error} />
+          {children(form)}
+          <Problem error={form.error} />
           <div class="bar">
             <button type="button" class="end" onClick={close}>
               Not now
             </button>
-            <button class={tone} aria-busy={busy}>
+            <button class={tone} aria-busy={form.busy}>
               {verb} run
             </button>
           </div>
@@ -47,19 +51,36 @@ function Actions({ live: { run, refresh }, offerReport }: { live: Live; offerRep
   if (run.endedAt === null) {
     return (
       <Confirmed key="cancel" verb="Cancel" tone="danger" work={(api) => api.cancel(id)}>
-        <p class="muted">Finished work is kept, and you can resume the run later.</p>
+        {() => <p class="muted">Finished work is kept.</p>}
       </Confirmed>
     );
   }
+  const needed = run.resume?.limits;
+  async function erase(api: Client) {
+    await api.delete(id);
+    forgetDrafts(`runs/${id}/`);
+    go(runsLink());
+  }
   return (
     <>
-      <Confirmed verb="Delete" tone="danger" work={(api) => api.delete(id).then(() => go(runsLink()))}>
-        <p class="muted">Its report, files and records go for good.</p>
+      <Confirmed verb="Delete" tone="danger" work={erase}>
+        {() => <p class="muted">Its report, files and records go for good.</p>}
       </Confirmed>
-      {run.status !== 'done' && (
-        <Confirmed verb="Resume" tone="primary" work={(api, form) => api.resume(id, limitsIn(form)).then(refresh)}>
-          <p class="muted">Only what is unfinished is done again. If the run met a limit, raise it here.</p>
-          <LimitFields current={run.limits} />
+      {needed && (
+        <Confirmed
+          verb="Resume"
+          tone="primary"
+          work={async (api, form) => api.resume(id, limitsIn(form, needed)).then(refresh)}
+        >
+          {(form) => (
+            <>
+              <p class="muted">
+                Only what is unfinished is done again.
+                {Object.keys(needed).length > 0 && ' It needs higher limits to get further, and those are filled in.'}
+              </p>
+              <LimitFields form={form} current={run.limits} filled={needed} />
+            </>
+          )}
         </Confirmed>
       )}
       {offerReport && (
@@ -77,7 +98,7 @@ function Figures({ run }: { run: RunSummary }) {
   const share = usage.usd / limits.budget;
   const spend = (
     <>
-      {dollars(usage.usd)} <small>of ${limits.budget.toLocaleString('en', { maximumSignificantDigits: 6 })}</small>
+      {dollars(usage.usd)} <small>of {budgetOf(limits.budget)}</small>
       <Meter label="Spend against the budget" share={share} warn={share > 0.8} />
     </>
   );
@@ -90,7 +111,7 @@ function Figures({ run }: { run: RunSummary }) {
     <Facts
       class="figures"
       of={{
-        Time: elapsed((run.endedAt ?? now) - run.createdAt),
+        Time: worked(run.createdAt, run, now),
         Nodes: run.nodeCount.toLocaleString('en'),
         'Model calls': usage.calls.toLocaleString('en'),
         Tokens: tokens,
@@ -121,7 +142,7 @@ export function RunHeader({ live, offerReport }: { live: Live; offerReport: bool
       </div>
       {run.prompt && <Text class="prompt clip muted">{run.prompt}</Text>}
       <Figures run={run} />
-      <div class="bar actions">
+      <div class="bar wraps actions">
         <Actions live={live} offerReport={offerReport} />
       </div>
     </header>

@@ -1,5 +1,5 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import type { Branch } from '../../client/tree.ts';
+import { type Branch, tokensOf } from '../../client/tree.ts';
 import { count, dollars, modelName } from '../../format.ts';
 import type { NodeDetail, NodeStatus, NodeView } from '../../tree/views.ts';
 import { useLoad } from '../hooks.ts';
@@ -8,6 +8,7 @@ import { Icon } from '../parts/icon.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { go, runLink } from '../route.ts';
 import { compact, elapsed, unreversed } from '../words.ts';
+import type { Clock } from './clock.ts';
 import type { Live } from './follow.ts';
 import { Path } from './path.tsx';
 import { isUnverified } from './rows.ts';
@@ -32,7 +33,7 @@ const Lines = ({ of }: { of: string[] }) => (
   </ul>
 );
 
-function Receipt({ branch: { node, descendants, usd } }: { branch: Branch }) {
+function Receipt({ branch: { node, descendants, usd }, clock }: { branch: Branch; clock: Clock }) {
   const { usage, receipt, startedAt, endedAt } = node;
   const cached = usage.cacheReadTokens > 0 ? ` (${compact(usage.cacheReadTokens)} cached)` : '';
   return (
@@ -42,8 +43,8 @@ function Receipt({ branch: { node, descendants, usd } }: { branch: Branch }) {
         Time:
           startedAt !== null &&
           endedAt !== null &&
-          `${elapsed(endedAt - startedAt)}, after ${elapsed(startedAt - node.createdAt)} in the queue`,
-        Tokens: usage.calls > 0 && `${compact(usage.inputTokens)} in${cached}, ${compact(usage.outputTokens)} out`,
+          `${elapsed(endedAt - startedAt - node.idleMs)}, after ${elapsed(clock(startedAt) - clock(node.createdAt))} in the queue`,
+        Tokens: tokensOf(usage) > 0 && `${compact(usage.inputTokens)} in${cached}, ${compact(usage.outputTokens)} out`,
         Cost:
           dollars(usage.usd) + (descendants > 0 ? `; ${dollars(usd)} with ${count(descendants, 'node')} below` : ''),
         'Tool calls':
@@ -57,17 +58,36 @@ function Receipt({ branch: { node, descendants, usd } }: { branch: Branch }) {
   );
 }
 
-const retriesOf = ({ retries, createdAt }: NodeView) =>
-  retries.map(({ at, reason }) => `After ${elapsed(at - createdAt)}: ${reason}`);
+const retriesOf = ({ retries, createdAt }: NodeView, clock: Clock) =>
+  retries.map(({ at, reason }) => `After ${elapsed(clock(at) - clock(createdAt))}: ${reason}`);
+
+const Effect = ({ of, showRound }: { of: NodeDetail['effects'][number]; showRound: boolean }) => (
+  <div class="effect">
+    <div class="bar">
+      <b>{of.tool}</b>
+      {showRound && <span class="tag">round {of.round}</span>}
+      {of.outcome === null && <span class="tag warn">outcome unknown</span>}
+    </div>
+    <Text class="id muted">{of.args}</Text>
+    {of.outcome && <Text>{of.outcome}</Text>}
+  </div>
+);
 
 function Journal({ live, detail }: { live: Live; detail: NodeDetail }) {
-  const { task, system, tools, turns, rejected, answer } = detail;
+  const { task, system, tools, turns, rejected, effects, answer } = detail;
   const hasInput = Object.keys(task.input).length > 0;
   return (
     <>
       {answer !== null && (
         <Part title="Answer">
           {typeof answer === 'string' ? <Markdown text={answer} /> : <Verbatim value={answer} />}
+        </Part>
+      )}
+      {effects.length > 0 && (
+        <Part title="Side effects">
+          {effects.map((effect) => (
+            <Effect of={effect} showRound={live.run.round > 1} />
+          ))}
         </Part>
       )}
       <Part title="Prompt">
@@ -144,11 +164,11 @@ export function NodePanel({ live, branch }: { live: Live; branch: Branch }) {
           </Notice>
         )}
         <Part title="Receipt">
-          <Receipt branch={branch} />
+          <Receipt branch={branch} clock={live.clock} />
         </Part>
         {node.retries.length > 0 && (
           <Part title="Retries">
-            <Lines of={retriesOf(node)} />
+            <Lines of={retriesOf(node, live.clock)} />
           </Part>
         )}
         <Await load={load}>{(detail) => <Journal live={live} detail={detail} />}</Await>

@@ -3,11 +3,12 @@ import { Empty, Loading, Notice, Problem, Text } from '../parts/basics.tsx';
 import { runLink, runsLink, type Tab } from '../route.ts';
 import { Cost } from './cost.tsx';
 import { Deliveries } from './deliveries.tsx';
+import { Files } from './files.tsx';
 import { useRun } from './follow.ts';
 import { RunHeader } from './header.tsx';
 import { NodePanel } from './node.tsx';
 import { Questions } from './questions.tsx';
-import { Files, Report } from './report.tsx';
+import { Report } from './report.tsx';
 import { TreeView } from './tree.tsx';
 
 const TABS: Record<Tab, string> = { tree: 'Tree', report: 'Report', files: 'Files', cost: 'Cost' };

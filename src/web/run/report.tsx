@@ -1,113 +1,119 @@
-// What a run leaves: its report and its files.
+// A run as a conversation: each round's question and report, and the form that starts another.
+import { useEffect } from 'preact/hooks';
 import type { Client } from '../../client/index.ts';
-import type { RunSummary } from '../../tree/views.ts';
-import { useAction, useLoad } from '../hooks.ts';
-import { Await, Empty, Problem, Text } from '../parts/basics.tsx';
-import { sendOnModEnter } from '../parts/forms.tsx';
+import { LONGEST_ANSWER } from '../../run/sizes.ts';
+import type { Round, RunSummary } from '../../tree/views.ts';
+import { useLoad } from '../hooks.ts';
+import { Await, Empty, Fold, Problem, Status, Text } from '../parts/basics.tsx';
+import { FieldProblem, textUpTo, useForm } from '../parts/forms.tsx';
 import { Icon } from '../parts/icon.tsx';
 import { Markdown } from '../parts/markdown.tsx';
 import { runLink } from '../route.ts';
-import { bytes, typed, unreversed } from '../words.ts';
+import { save } from './files.tsx';
 import type { Live } from './follow.ts';
 
-const REFRESH_MS = 3000;
-const SAVING_MS = 60_000;
+const KINDS = { start: 'Start', resume: 'Resumed', message: 'Follow-up' };
 
-function save(name: string, contents: BlobPart) {
-  // As bytes of no type, which a browser never shows or runs.
-  const href = URL.createObjectURL(new Blob([contents], { type: 'application/octet-stream' }));
-  Object.assign(document.createElement('a'), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
-}
-
-function Conversation({ live: { run, refresh } }: { live: Live }) {
-  const { submit, busy, error } = useAction();
-  const send = (api: Client, form: FormData) => api.message(run.id, typed(form, 'text')).then(refresh);
+function FollowUp({ live: { run, refresh } }: { live: Live }) {
+  const form = useForm(`runs/${run.id}/message`);
+  useEffect(form.dismiss, [run.endedAt]);
+  async function send(api: Client) {
+    await api.message(run.id, form.read('text', textUpTo(LONGEST_ANSWER, 'Write a message first.')));
+    refresh();
+  }
   return (
-    <form class="stack tight" onSubmit={submit(send)} onKeyDown={sendOnModEnter}>
+    <form class="stack tight" {...form.sends(send)}>
       <div class="composer">
         <textarea
-          name="text"
+          {...form.field('text')}
           rows={1}
-          required
           aria-label="Continue the conversation"
           placeholder="Continue the conversation"
         />
-        <button class="primary" aria-busy={busy}>
+        <button class="primary" aria-busy={form.busy} disabled={run.endedAt === null}>
           Send
         </button>
       </div>
-      <Problem error={error} />
+      <FieldProblem form={form} field="text" />
+      <Problem error={form.error} />
     </form>
   );
 }
 
-function Written({ live }: { live: Live }) {
-  const { run, tree } = live;
-  const load = useLoad((api) => api.report(run.id), []);
-  const converses = tree.values().next().value!.node.model !== null;
+function Written({ run: { id, agent }, round }: { run: RunSummary; round: number }) {
+  const load = useLoad((api) => api.report(id, round), []);
+  const file = `${agent.replace(/^\//, '')}-${id}${round > 1 ? `-${round}` : ''}.md`;
   return (
-    <div class="page reading stack">
-      <Await load={load}>
-        {(report) =>
-          report ? (
-            <>
-              <button class="end" onClick={() => save(`${run.agent.replace(/^\//, '')}-${run.id}.md`, report)}>
-                <Icon name="download" /> Download Markdown
-              </button>
-              <article class="card paper">
-                <Markdown text={report} />
-              </article>
-            </>
-          ) : (
-            <Empty title="The report is empty">
-              <p>The run had nothing to say.</p>
-            </Empty>
-          )
-        }
-      </Await>
-      {converses && <Conversation live={live} />}
-    </div>
+    <Await load={load}>
+      {(report) =>
+        report ? (
+          <div class="card paper">
+            <article>
+              <Markdown text={report} />
+            </article>
+            <button class="quiet" onClick={() => save(file, report)}>
+              <Icon name="download" /> Download Markdown
+            </button>
+          </div>
+        ) : (
+          <p class="card muted">The report is empty.</p>
+        )
+      }
+    </Await>
   );
 }
 
-export const Report = ({ live }: { live: Live }) =>
-  live.run.endedAt === null ? (
-    <Empty title="No report yet">
-      <p>
-        It will show here when the run ends. <a href={runLink(live.run.id)}>Watch the tree</a>
+function RoundView({ run, of, redone }: { run: RunSummary; of: Round; redone: boolean }) {
+  const { round, kind, message, status } = of;
+  const report =
+    status || round < run.round ? (
+      <Written run={run} round={round} />
+    ) : (
+      <p class="card muted">
+        Its report will show here. <a href={runLink(run.id)}>Watch the tree</a>
       </p>
-    </Empty>
-  ) : (
-    <Written key={live.run.round} live={live} />
-  );
-
-export function Files({ run: { id, endedAt } }: { run: RunSummary }) {
-  const load = useLoad((api) => api.files(id), [endedAt], endedAt === null ? REFRESH_MS : undefined);
-  const { act, error } = useAction();
-  const download = (path: string) => act(async (api) => save(path.split('/').at(-1)!, await api.file(id, path)));
+    );
   return (
-    <div class="page reading stack">
-      <Problem error={error} />
-      <Await load={load}>
-        {(files) =>
-          files.length === 0 ? (
-            <Empty title="No files">
-              <p>Files that the run is given, or that its agents write, are listed here.</p>
-            </Empty>
-          ) : (
-            <div class="card files">
-              {files.map(({ path, size }) => (
-                <button key={path} title="Download" onClick={() => download(path)}>
-                  <Text>{unreversed(path)}</Text>
-                  <span class="number muted end">{bytes(size)}</span>
-                  <Icon name="download" />
-                </button>
-              ))}
-            </div>
-          )
-        }
+    <section class="stack tight" aria-label={`Round ${round}`}>
+      {run.round > 1 && (
+        <header class="bar">
+          <h2 class="eyebrow">
+            {round}. {KINDS[kind]}
+          </h2>
+          {(status || round === run.round) && <Status status={status ?? 'running'} />}
+        </header>
+      )}
+      {message && <Text class="said">{message}</Text>}
+      {redone ? <Fold title="Its report, from before the run was resumed">{report}</Fold> : report}
+    </section>
+  );
+}
+
+export function Report({ live }: { live: Live }) {
+  const { run, tree, rounds } = live;
+  if (run.round === 1 && run.endedAt === null) {
+    return (
+      <Empty title="No report yet">
+        <p>
+          It will show here when the run ends. <a href={runLink(run.id)}>Watch the tree</a>
+        </p>
+      </Empty>
+    );
+  }
+  const converses = tree.values().next().value!.node.model !== null;
+  return (
+    <div class="page reading stack rounds">
+      <Await load={rounds}>
+        {(all) => {
+          const lastResume = all.findLastIndex(
+            ({ kind, status }) => kind === 'resume' && (status === 'done' || status === 'partial'),
+          );
+          return all.map((one, at) => (
+            <RoundView key={one.round} run={run} of={one} redone={at < lastResume && one.kind !== 'message'} />
+          ));
+        }}
       </Await>
+      {converses && <FollowUp live={live} />}
     </div>
   );
 }

@@ -2,21 +2,22 @@ import { dollars, modelName } from '../../format.ts';
 import type { NodeView } from '../../tree/views.ts';
 import { Mark, Text } from '../parts/basics.tsx';
 import { Icon } from '../parts/icon.tsx';
-import { compact, elapsed } from '../words.ts';
+import { compact, elapsed, worked } from '../words.ts';
+import type { Clock } from './clock.ts';
 import { isUnverified, type Row } from './rows.ts';
 import { ROW_HEIGHT } from './window.ts';
 
-/** The stretch of time that the timeline shows. */
+/** The timeline runs from the run's start to the moment `to`. */
 export interface Span {
-  from: number;
+  clock: Clock;
   to: number;
 }
 
-const percent = (part: number, { from, to }: Span) => `${(100 * part) / Math.max(1, to - from)}%`;
+const percent = (part: number, { clock, to }: Span) => `${(100 * part) / Math.max(1, clock(to))}%`;
 
 const stretch = (from: number, to: number, span: Span) => ({
-  left: percent(from - span.from, span),
-  width: percent(Math.max(0, to - from), span),
+  left: percent(span.clock(from), span),
+  width: percent(Math.max(0, span.clock(to) - span.clock(from)), span),
 });
 
 function Bar({ node: { createdAt, startedAt, endedAt }, span }: { node: NodeView; span: Span }) {
@@ -38,7 +39,7 @@ export const Heads = ({ span }: { span: Span }) => (
     <span class="number time">Time</span>
     <span class="axis">
       {[0, 0.5, 1].map((part) => (
-        <span>{part ? elapsed(part * (span.to - span.from)) : '0'}</span>
+        <span>{part ? elapsed(part * span.clock(span.to)) : '0'}</span>
       ))}
     </span>
   </div>
@@ -83,15 +84,15 @@ export function TreeRow({
       style={{ top: `${index * ROW_HEIGHT}px`, height: `${ROW_HEIGHT}px`, '--level': level }}
       onClick={on.onChoose}
     >
-      <span class="name">
+      <span class="name" title={node.error ?? undefined}>
         <span class="twist" onClick={descendants > 0 ? (event) => (event.stopPropagation(), on.onToggle()) : undefined}>
           {descendants > 0 && <Icon name="chevron" />}
         </span>
         <Mark status={node.status} />
-        <span class="clip">
-          <b>{node.agent}</b> <Text class="muted">{node.label}</Text>{' '}
-          {node.error && <Text class="bad">{node.error}</Text>}
+        <span class="task clip">
+          <b>{node.agent}</b> <Text class="muted">{node.label}</Text>
         </span>
+        {node.error && <Text class="cause clip bad">{node.error}</Text>}
         {descendants > 0 && (
           <span class="tag" title="Nodes under it">
             {descendants.toLocaleString('en')}
@@ -103,10 +104,8 @@ export function TreeRow({
       </span>
       <span class="model clip muted">{modelName(node.model)}</span>
       <span class="number tokens muted">{branch.tokens > 0 && compact(branch.tokens)}</span>
-      <span class="number cost">{branch.tokens > 0 && dollars(branch.usd)}</span>
-      <span class="number time muted">
-        {node.startedAt !== null && elapsed((node.endedAt ?? span.to) - node.startedAt)}
-      </span>
+      <span class="number cost">{branch.usd > 0 && dollars(branch.usd)}</span>
+      <span class="number time muted">{node.startedAt !== null && worked(node.startedAt, node, span.to)}</span>
       <Bar node={node} span={span} />
     </div>
   );

@@ -1,5 +1,6 @@
 // Which nodes of a tree have a row.
 import type { Branch } from '../../client/tree.ts';
+import { folded } from '../../search.ts';
 import type { NodeView } from '../../tree/views.ts';
 
 export interface Row {
@@ -13,7 +14,7 @@ export const isUnverified = ({ receipt }: NodeView) => receipt.unverifiedLinks.l
 export const needsALook = (node: NodeView) => node.status === 'failed' || isUnverified(node);
 
 export const mentions = ({ agent, label, error }: NodeView, words: string) =>
-  `${agent}: ${label} ${error ?? ''}`.toLowerCase().includes(words);
+  folded(`${agent}: ${label} ${error ?? ''}`).includes(words);
 
 /** From top to bottom: the nodes that are wanted and those above them, but for what lies under a closed one. */
 export function rowsOf(root: Branch, closed: Set<Branch>, wanted: (branch: Branch) => boolean): Row[] {

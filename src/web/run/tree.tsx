@@ -1,5 +1,6 @@
 import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { type Branch, criticalPath, pathTo } from '../../client/tree.ts';
+import { folded } from '../../search.ts';
 import { useNow } from '../hooks.ts';
 import { go, nodeLink, replace, runLink } from '../route.ts';
 import type { Live } from './follow.ts';
@@ -16,7 +17,12 @@ interface Props {
   selected?: Branch;
 }
 
-function Rows({ live: { run, tree, revision }, selected, filter, search }: Props & { filter: Filter; search: string }) {
+function Rows({
+  live: { run, tree, revision, clock },
+  selected,
+  filter,
+  search,
+}: Props & { filter: Filter; search: string }) {
   const root = tree.values().next().value!;
   const [closed, setClosed] = useState(new Set<Branch>());
   const [cursor, setCursor] = useState(selected ?? root);
@@ -70,7 +76,7 @@ function Rows({ live: { run, tree, revision }, selected, filter, search }: Props
     keys[event.key]!();
   }
 
-  const span = { from: run.createdAt, to: run.endedAt ?? now };
+  const span = { clock, to: run.endedAt ?? now };
   const asking = new Set(run.questions.map(({ node }) => node));
   return (
     <>
@@ -120,7 +126,7 @@ export function TreeView({ live, selected }: Props) {
   const problems = live.tree.values().reduce((sum, { node }) => sum + Number(needsALook(node)), 0);
   return (
     <section class="tree" aria-label="Tree and timeline">
-      <div class="bar tools">
+      <div class="bar wraps tools">
         <div class="segments" role="group" aria-label="Which nodes">
           {Object.entries(FILTERS).map(([name, label]) => (
             <button aria-pressed={name === filter} onClick={() => setFilter(name as Filter)}>
@@ -132,7 +138,7 @@ export function TreeView({ live, selected }: Props) {
           type="search"
           aria-label="Find a node"
           placeholder="Find a node"
-          onInput={(event) => setSearch(event.currentTarget.value.trim().toLowerCase())}
+          onInput={(event) => setSearch(folded(event.currentTarget.value).trim())}
         />
       </div>
       <Rows live={live} selected={selected} filter={filter} search={search} />
