@@ -15,6 +15,7 @@ import {
 } from './grants.ts';
 import { AGENT_KEYS, checkKeys } from './keys.ts';
 import type { Named } from './names.ts';
+import { readPatterns, withinPolicy, withRules } from './restrictions.ts';
 import { Flag, Text } from './schemas.ts';
 import { readSettings } from './settings.ts';
 import { field, type Source } from './source.ts';
@@ -32,15 +33,7 @@ function readToolList(source: Source, key: string): Grant[] | undefined {
     source.warn([key], `"${key}" is blank, so the agent has none. Write "tools: []" to say so, or name some.`);
     return [];
   }
-  const grants = readGrants(source, key)?.filter(({ tool }) => !/^none$/i.test(tool));
-  for (const { tool, scope } of grants ?? []) {
-    if (!scope || tool === 'Agent' || tool === 'WebFetch') continue;
-    source.warn(
-      [key],
-      `The pattern in "${tool}(${scope})" is not enforced: the agent has all of ${tool}. To vet its calls, list it under "approve".`,
-    );
-  }
-  return grants;
+  return readGrants(source, key)?.filter(({ tool }) => !/^none$/i.test(tool));
 }
 
 const isEverything = ({ tool }: Grant) => /^(\*|all|inherit)$/i.test(tool);
@@ -95,7 +88,12 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
   const defaults = byOmission ? [...DEFAULT_TOOLS, ...serverTools(settings)] : [];
   const asked = [...[...named, ...steps.map(({ call }) => call)].map(({ tool }) => tool), ...defaults];
   asked.push(...domainEntries(source, key, named));
-  const granted = grant(source, key, asked, { ...settings, disallowedTools }, around.tools);
+  const policy = around.policyFor(source.file);
+  const granted = withRules(
+    withinPolicy(grant(source, key, asked, { ...settings, disallowedTools }, around.tools), policy),
+    readPatterns(source, key, named, 'only', around.tools),
+    readPatterns(source, 'disallowedTools', denied, 'deny', around.tools),
+  );
   const comesByOmission = (tool: string) => byOmission && !named.some((one) => one.tool === tool);
 
   if (byOmission && source.problems.every(({ severity }) => severity !== 'error')) {
@@ -107,7 +105,7 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
   for (const { call, place } of steps.filter((step) => !granted.tools.includes(step.call.tool))) {
     source.error(
       place,
-      `This step calls ${call.tool}, which "disallowedTools" or "permissionMode" takes away. Remove one or the other.`,
+      `This step calls ${call.tool}, which "disallowedTools", "permissionMode" or a deny rule takes away. Remove one or the other.`,
     );
   }
   for (const { name } of granted.mcpServers) {
@@ -123,6 +121,7 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
   const delegates = granted.tools.includes('Agent');
   const agent: Agent = {
     ...granted,
+    ...(byOmission && { inheritsTools: true }),
     toolsByOmission: comesByOmission('WebFetch'),
     delegatesOnlyAsRoot: delegates && comesByOmission('Agent'),
     children: delegates ? reach.filter((child) => !barred.includes(child)) : [],
@@ -131,5 +130,5 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
     cache: readCache(source, granted),
     fold: field(source, 'fold', Flag) ?? false,
   };
-  return { agent, steps };
+  return { agent: withinPolicy(agent, policy), steps };
 }

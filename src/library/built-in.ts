@@ -97,7 +97,7 @@ remedy in a sentence each. An empty list is a good answer.`,
 
 const READING_TOOLS = without([...WORKSPACE_TOOLS, 'WebSearch', 'WebFetch'], WRITING_TOOLS);
 
-/** Claude Code's own sub-agents, which files name without defining. Only a file that names one reaches it. */
+/** Claude Code's own sub-agents, which files name without defining. `main` reaches them, and any file that names one. */
 export const STOCK_AGENTS: Agent[] = [
   {
     ...DEFAULTS,
@@ -120,7 +120,7 @@ export const STOCK_AGENTS: Agent[] = [
     body: 'Read what bears on the task. Return a plan in numbered steps, with its risks.',
     tools: READING_TOOLS,
   },
-].map((agent) => ({ ...agent, delegatesOnlyAsRoot: false }));
+].map((agent) => ({ ...agent, delegatesOnlyAsRoot: false, inheritsTools: true }));
 
 /** `Explore` and `Plan` are ordinary words too, so they count only beside a word for an agent. */
 const STOCK_MENTION =

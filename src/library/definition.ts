@@ -1,5 +1,6 @@
 import type { infer as Infer } from 'zod';
 import type { Json, JsonObject } from '../json.ts';
+import type { Rule } from './rules.ts';
 import type * as forms from './schemas.ts';
 
 /** Named fields, each a JSON Schema. A field with no `default` is required. */
@@ -85,7 +86,12 @@ export interface Agent {
   limits: Partial<Limits>;
   schedule: Schedule[];
   deliver: Destination[];
+  /** Whole tools. Its patterns are among `rules`. */
   approve: string[];
+  /** The patterns and hooks of its file, and the rules of its team's settings. */
+  rules?: Rule[];
+  /** Its file names no tools, so it keeps to the patterns of the agent that starts it. */
+  inheritsTools?: true;
   handoff: boolean;
   fold: boolean;
 }
@@ -107,6 +113,8 @@ export interface Skill {
   /** The agent whose prompt, model and tools it has as a root or a fork. */
   agent?: string;
   allowedTools: string[];
+  /** What it forbids an agent that loads it. */
+  rules: Rule[];
   /** Bundled files, by their path within the skill's folder. */
   files: Record<string, string>;
   /** The skill as a node of its own: a root, or a fork. */
@@ -132,6 +140,8 @@ export interface Library {
   /** The agent files, by name. */
   agents: Map<string, Agent>;
   skills: Map<string, Skill>;
+  /** From the settings that hold for every agent. */
+  rules: Rule[];
   problems: Problem[];
   /** Files too broken to load, each with an error in `problems`. */
   broken: Unloaded[];

@@ -4,7 +4,10 @@ import { WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent, Library } from './definition.ts';
 import { domainsOf } from './domains.ts';
 import { covers, isAmong } from './grants.ts';
+import { verdictOn } from './matching.ts';
+import { shortName } from './names.ts';
 import { definitionOf, skillsFor, startableBy, whyUnknown } from './reach.ts';
+import type { Rule } from './rules.ts';
 
 /** Tools that say nothing about whose job a thing is. */
 const PLUMBING = new Set([...WORKSPACE_TOOLS, 'Agent', 'Skill', 'Select', 'Return', 'AskUserQuestion']);
@@ -20,8 +23,11 @@ export function whyUnfoldable({ name, steps, handoff }: Agent): string | undefin
 const fetchersOf = (...agents: Agent[]) => agents.filter(({ tools }) => tools.includes('WebFetch'));
 const barredMcp = ({ disallowedTools }: Agent) => disallowedTools.filter((tool) => tool.startsWith('mcp__'));
 
+const wordingOf = ({ rules = [] }: Agent) =>
+  JSON.stringify(union(rules.map(({ effect, on, tool, pattern }) => `${effect} ${on} ${tool} ${pattern}`)).toSorted());
+
 /** A fold must never loosen what a file restricts, nor take from the caller what it had. */
-export function whyNotInto(caller: Agent, child: Agent): string | undefined {
+export function whyNotInto(caller: Agent, child: Agent, projectRules: Rule[] = []): string | undefined {
   const withheld = child.tools.filter((tool) => isAmong(tool, caller.disallowedTools) && tool !== 'Agent');
   const clash = child.mcpServers.find((server) =>
     caller.mcpServers.some((own) => own.name === server.name && JSON.stringify(own) !== JSON.stringify(server)),
@@ -34,7 +40,12 @@ export function whyNotInto(caller: Agent, child: Agent): string | undefined {
       !caller.disallowedTools.some((own) => covers(own, barred)) &&
       caller.tools.some((tool) => covers(tool, barred) || covers(barred, tool)),
   );
+  const rules = [...projectRules, ...(caller.rules ?? [])];
+  const names = [child.name, shortName(child.name)];
+  const isGuarded = (['tool', 'agent'] as const).some((on) => verdictOn(rules, { tool: 'Agent', on, names }));
   const cause = [
+    wordingOf(caller) !== wordingOf(child) && 'their permission rules differ',
+    (isGuarded || isAmong('Agent', caller.approve)) && `starting ${child.name} needs approval`,
     caller.steps && `${caller.name} is steps, with no model to follow a prompt`,
     caller.permissionMode !== child.permissionMode && 'their permission modes differ',
     withheld.length > 0 && `${caller.name} disallows ${withheld.join(', ')}`,
@@ -117,7 +128,7 @@ export function folded(library: Library, root: string, asked: string[]): { libra
     for (let name; (name = childrenOf(caller).find((child) => eligible.has(child) && !taken.has(child)));) {
       taken.add(name);
       const child = library.agents.get(name)!;
-      const refusal = whyNotInto(caller, child);
+      const refusal = whyNotInto(caller, child, library.rules);
       for (const warning of refusal ? [refusal] : foldWarnings(library, caller, child)) warnings.add(warning);
       if (refusal) continue;
       unplaced.delete(name);

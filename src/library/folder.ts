@@ -1,10 +1,25 @@
 // The library's only I/O.
-import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, dirname, join, resolve, sep } from 'node:path';
+import { existsSync, lstatSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { homedir, tmpdir } from 'node:os';
+import { basename, dirname, join, relative, resolve, sep } from 'node:path';
 import sniffEncoding from 'html-encoding-sniffer';
-import { Fault } from '../errors.ts';
+import { Fault, messageOf } from '../errors.ts';
 import { withImports } from './instructions.ts';
-import { isMarkdown, isSkillFile, OUTER, SERVER_FILE } from './layout.ts';
+import {
+  isMarkdown,
+  isSkillFile,
+  layOut,
+  MAIN_INSTRUCTIONS,
+  OUTER,
+  PLUGIN_HOOKS,
+  SERVER_FILE,
+  SETTINGS_FILES,
+  settingsIn,
+} from './layout.ts';
+import { verdictOn } from './matching.ts';
+import { policyFinder } from './policy.ts';
+import type { Rule } from './rules.ts';
+import { shippable } from './settings-file.ts';
 
 /** The kinds of file that a skill may bundle. The `rules` of wrangler.toml ship the same. */
 const BUNDLED_EXTENSIONS = 'md markdown txt json yaml yml toml csv tsv xml html css svg sql sh py js ts'.split(' ');
@@ -32,27 +47,85 @@ export function libraryFolder(dir: string): string {
   return resolve(dir).endsWith(join(sep, '.claude', 'agents')) ? join(dir, '..') : dir;
 }
 
-/** What a `.claude` folder takes from the project around it. Imports are filled in, and must lie within the project. */
-function projectFiles(project: string): [string, string][] {
-  const read = (file: string) => {
-    const path = join(project, file);
-    const isText = existsSync(path) && statSync(path).isFile() && /\.(md|markdown|txt)$/.test(realpathSync(path));
-    return isText && !file.startsWith('..') ? readText(path) : undefined;
-  };
-  const seen = new Set(['CLAUDE.md', '.claude/CLAUDE.md']);
-  const imported = (file: string) => withImports(file, read(file) ?? '', read, seen);
-  const servers = join(project, SERVER_FILE);
-  return Object.entries({
-    [`${OUTER}/CLAUDE.md`]: imported('CLAUDE.md'),
-    'CLAUDE.md': imported('.claude/CLAUDE.md'),
-    [`${OUTER}/${SERVER_FILE}`]: existsSync(servers) ? readText(servers) : '',
-  }).filter(([, text]) => text);
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+const withSlashes = (path: string) =>
+  path.replace(/^(\w):/, (_all, drive: string) => `/${drive.toLowerCase()}`).replaceAll(sep, '/');
+
+/** Those of these files that lie in a folder, cut down to what restricts. A link to nowhere is an error, not an absence. */
+function settingsAt(folder: string, prefix: string, project: string, names = SETTINGS_FILES): [string, string][] {
+  const found = names.filter((name) => lstatSync(join(folder, name), { throwIfNoEntry: false }));
+  if (!found.length) return [];
+  const texts = found.map((name) => {
+    try {
+      return readText(join(folder, name));
+    } catch (error) {
+      throw new Fault(
+        `The permissions in ${join(folder, name)} cannot be read: ${messageOf(error)}`,
+        'bad_definitions',
+      );
+    }
+  });
+  const shipped = shippable(texts, { project: withSlashes(project), home: withSlashes(homedir()) });
+  return found.map((name, at) => [prefix + name, shipped[at]!]);
 }
 
-/** The Markdown files, each .mcp.json and the text files in skills' folders, by their paths within `libraryFolder(dir)`. */
+/** The folders above `top` that may be its project, nearest first. They end at a repository's top, and before a home. */
+function projectsAbove(top: string): string[] {
+  const project = dirname(top);
+  const isOutside = [top, homedir(), tmpdir()].includes(project) || basename(project) === 'node_modules';
+  if (isOutside || project === dirname(project) || existsSync(join(top, '.git'))) return [];
+  return [project, ...projectsAbove(project)];
+}
+
+/** A project's CLAUDE.md files. Imports are filled in, and must lie within the project and be free to read. */
+function instructionsOf(project: string, rules: Rule[]): [outer: string, inner: string] {
+  const read = (file: string) => {
+    const path = join(project, file);
+    if (file.startsWith('..') || !existsSync(path) || !statSync(path).isFile()) return undefined;
+    const target = withSlashes(relative(realpathSync(project), realpathSync(path)));
+    const isOpen = own.includes(file) || !verdictOn(rules, { tool: 'Read', on: 'read', names: [file, target] });
+    return isOpen && /\.(md|markdown|txt)$/.test(target) ? readText(path) : undefined;
+  };
+  const own = ['CLAUDE.md', '.claude/CLAUDE.md'];
+  const seen = new Set(own);
+  const imported = (file: string) => withImports(file, read(file) ?? '', read, seen);
+  return [imported('CLAUDE.md'), imported('.claude/CLAUDE.md')];
+}
+
+/** The files with what their folder takes from the project around it. */
+function withProject(top: string, own: Map<string, string>): Map<string, string> {
+  const isClaude = basename(top) === '.claude';
+  const projects = projectsAbove(top);
+  const settings = projects.flatMap((project, at) => {
+    const folder = join(project, '.claude');
+    return folder !== top && isFolder(folder)
+      ? settingsAt(folder, `${`${OUTER}/`.repeat(at + 1)}.claude/`, project)
+      : [];
+  });
+  const files = new Map([...own, ...settings]);
+  const project = isClaude ? dirname(top) : projects[0];
+  if (!project) return files;
+  const [outer, inner] = instructionsOf(project, policyFinder(settingsIn(files))('').shared);
+  const servers = join(project, SERVER_FILE);
+  const taken = isClaude
+    ? {
+        [`${OUTER}/CLAUDE.md`]: outer,
+        'CLAUDE.md': inner,
+        [`${OUTER}/${SERVER_FILE}`]: existsSync(servers) ? readText(servers) : '',
+      }
+    : { [MAIN_INSTRUCTIONS]: [outer, inner].filter(Boolean).join('\n\n') };
+  return new Map([...files, ...Object.entries(taken).filter(([, text]) => text)]);
+}
+
+/**
+ * The Markdown files, each .mcp.json, the settings and the text files in skills' folders, by their paths within
+ * `libraryFolder(dir)`. A `.claude` folder need not exist: it then stands for the project's CLAUDE.md alone.
+ */
 export function readFolder(dir: string): Map<string, string> {
-  if (!existsSync(dir) || !statSync(dir).isDirectory()) throw new Fault(`There is no folder ${dir}.`, 'not_found');
   const top = resolve(libraryFolder(dir));
+  if (basename(top) === '.claude' && !existsSync(top) && hasProjectRules(dirname(top)))
+    return withProject(top, new Map());
+  if (!isFolder(dir)) throw new Fault(`There is no folder ${dir}.`, 'not_found');
   const files = new Map<string, string>();
   const visited = new Set<string>();
   const linked: Parameters<typeof walk>[] = [];
@@ -84,11 +157,30 @@ export function readFolder(dir: string): Map<string, string> {
       else if (kind.isDirectory() && !(real + sep).startsWith(join(target, sep)))
         linked.push([path, `${prefix}${entry.name}/`, false]);
     }
+    const isClaude = basename(folder) === '.claude';
+    const isPlugin =
+      !prefix.includes('skills/') && entries.some(({ name }) => name === 'hooks') && isFolder(join(folder, 'hooks'));
+    const names = [...(isClaude || !prefix ? SETTINGS_FILES : []), ...(isPlugin ? [PLUGIN_HOOKS] : [])];
+    for (const [file, text] of settingsAt(folder, prefix, isClaude ? dirname(folder) : folder, names))
+      files.set(file, text);
   }
 
   walk(top, '', false);
   // Links come last, so that a folder that is reached twice keeps its real path.
   for (const link of linked) walk(...link);
 
-  return basename(top) === '.claude' ? new Map([...files, ...projectFiles(dirname(top))]) : files;
+  return withProject(top, files);
 }
+
+/** Whether a folder holds an agent or a skill, sound or not. */
+export function hasDefinitions(dir: string): boolean {
+  if (!isFolder(dir)) return false;
+  const { agents, skills } = layOut(readFolder(dir));
+  return agents.length + skills.length > 0;
+}
+
+/** Whether a project has a CLAUDE.md or settings, for which its `.claude` folder is read even with no agent in it. */
+export const hasProjectRules = (project: string): boolean =>
+  ['CLAUDE.md', ...['CLAUDE.md', 'rules', ...SETTINGS_FILES].map((name) => join('.claude', name))].some((file) =>
+    existsSync(join(project, file)),
+  );

@@ -1,6 +1,7 @@
-import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit } from 'yaml';
 import { messageOf } from '../errors.ts';
 import { isObject, type JsonObject } from '../json.ts';
+import { isLongNumber } from '../numbers.ts';
 import { ALL_KEYS } from './keys.ts';
 import { nearest } from './nearest.ts';
 
@@ -81,6 +82,12 @@ export function parseYaml(
   };
   const [error] = document.errors;
   if (error) return failed(error.pos[0], error.message);
+  visit(document, {
+    Scalar(_key, node) {
+      const digits = typeof node.value === 'number' && node.source?.replace(/^\+/, '');
+      if (isLongNumber(digits)) node.value = digits;
+    },
+  });
   adjust?.(document);
   try {
     // The round trip refuses an alias that contains itself.

@@ -29,7 +29,7 @@ export function toolNamed(name: string): string {
   return asToolName(/^mcp__.*(__|\*)/.test(name) ? name : `${name}__*`);
 }
 
-function grantOf(entry: string): Grant {
+export function grantOf(entry: string): Grant {
   const [, name = entry, scope] = /^(.+?) ?\((.*?)\)?$/s.exec(entry) ?? [];
   return { tool: toolNamed(name), scope: scope?.trim() === '*' ? undefined : scope };
 }
@@ -60,7 +60,8 @@ export const restricted = (grants: Grant[]): string[] => [
 export const without = (tools: string[], withheld: string[]): string[] =>
   [...new Set(tools)].filter((tool) => !isAmong(tool, withheld));
 
-const slipFor = (tool: string, known: string[]) => (CLAUDE_CODE_ONLY.test(tool) ? undefined : nearest(tool, known));
+export const slipFor = (tool: string, known: string[]) =>
+  CLAUDE_CODE_ONLY.test(tool) ? undefined : nearest(tool, known);
 
 /** One warning for all that a file asks for in vain. A capitalised name a slip away from a real tool is an error. */
 function reportMissing(source: Source, key: string, missing: string[], known: string[]): void {

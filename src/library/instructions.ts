@@ -1,6 +1,8 @@
 import { basename, dirname, join } from 'node:path/posix';
 import type { Problem } from './definition.ts';
-import { governs, type Layout, SERVER_FILE } from './layout.ts';
+import { governs, type Layout, projectPathsOf, SERVER_FILE } from './layout.ts';
+import { verdictOn } from './matching.ts';
+import type { Policy } from './policy.ts';
 
 const MOST_HOPS = 5;
 const CODE_OR_IMPORT =
@@ -29,14 +31,24 @@ export function withImports(
 }
 
 /** Gives the CLAUDE.md text for a file: that of its folder and of those above it. */
-export function instructionFinder({ instructions }: Layout, files: Map<string, string>, problems: Problem[]) {
-  const read = (path: string) => (basename(path) === SERVER_FILE ? undefined : files.get(path));
+export function instructionFinder(
+  instructions: Layout['instructions'],
+  files: Map<string, string>,
+  policyFor: (file: string) => Policy,
+  problems: Problem[],
+) {
   const texts = instructions.map(({ file, text, folder }) => {
+    const { shared, own } = policyFor(file);
+    const read = (path: string) =>
+      basename(path) === SERVER_FILE ||
+      verdictOn([...shared, ...own], { tool: 'Read', on: 'read', names: projectPathsOf(path) })
+        ? undefined
+        : files.get(path);
     const whole = withImports(file, text, read).replaceAll(CODE_OR_COMMENT, '$1').trim();
     for (const [written, path] of whole.matchAll(CODE_OR_IMPORT)) {
       if (!path) continue;
       const at = files.get(file)!.indexOf(written);
-      const message = `${written} is not imported, as no such Markdown file is within reach. Correct the path, or copy its text in.`;
+      const message = `${written} is not imported, as no such Markdown file is within reach, or a permission rule covers it. Correct the path, or copy its text in.`;
       problems.push({
         file,
         line: files.get(file)!.slice(0, Math.max(at, 0)).split('\n').length,

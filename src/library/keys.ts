@@ -1,3 +1,4 @@
+import type { Json } from '../json.ts';
 import { nearest } from './nearest.ts';
 import type { Source } from './source.ts';
 
@@ -6,7 +7,7 @@ const words = (text: string) => text.split(' ');
 const SHARED_KEYS = [
   ...words('name description model effort maxTurns mcpServers permissionMode omitClaudeMd'),
   ...words('experimental input output produces maxTokens fallbackModel limits schedule deliver'),
-  ...words('approve handoff skills color background license compatibility metadata'),
+  ...words('approve hooks handoff skills color background license compatibility metadata'),
 ];
 
 export const AGENT_KEYS = [...SHARED_KEYS, 'tools', 'disallowedTools', 'initialPrompt', 'steps', 'cache', 'fold'];
@@ -19,10 +20,6 @@ export const SKILL_KEYS = [
 
 /** Claude Code's fields that do nothing here, and what to do about each. */
 const WITHOUT_EFFECT = new Map([
-  [
-    'hooks',
-    'there is no shell to run hooks in. Put a hard rule in a tool of your own, or list the tool under "approve"',
-  ],
   ['isolation', 'there is no git, so no worktrees. Each run has a workspace of its own, which its agents share'],
   ['memory', 'no MEMORY.md is kept between runs. Put lasting knowledge in a skill or in CLAUDE.md'],
   ['autoCompactWindow', 'a context is never compacted. Hand long work to a child'],
@@ -38,18 +35,28 @@ export const ALL_KEYS = new Set([...AGENT_KEYS, ...SKILL_KEYS, ...WITHOUT_EFFECT
 
 /** To miss one of these widens an agent's reach, raises its cost or changes what drives it. */
 const GUARDS = new Set([
-  ...words('tools disallowedTools disallowed-tools permissionMode approve disable-model-invocation'),
+  ...words('tools disallowedTools disallowed-tools permissionMode approve hooks disable-model-invocation'),
   ...words('limits model maxTurns steps'),
 ]);
 
 /** Other programs' keys that merely look like ours. */
 const LOOKALIKES = new Set(['mode', 'models', 'content']);
 
+/** Other programs' ways to forbid something. */
+const restrictsElsewhere = (key: string, value: Json | undefined) =>
+  (/^(deny|denied|blocked|forbidden|disabled|excluded?|restricted)[-_]?tools$|^deny$/i.test(key) &&
+    !/^(null|\[\])$/.test(JSON.stringify(value))) ||
+  (/^read[-_]?only$/i.test(key) && value === true) ||
+  (/^permissions?$/.test(key) && /"(deny|ask)"/.test(JSON.stringify(value)));
+
 export function checkKeys(source: Source, known: string[]): void {
   const unknown: string[] = [];
   for (const key of Object.keys(source.data).filter((written) => !known.includes(written))) {
     const meant = LOOKALIKES.has(key) ? undefined : nearest(key, known);
-    if (WITHOUT_EFFECT.has(key)) source.warn([key], `"${key}" has no effect here: ${WITHOUT_EFFECT.get(key)}.`);
+    if (restrictsElsewhere(key, source.data[key])) {
+      const remedy = 'Use "disallowedTools", "approve" or "permissionMode: plan", or "permissions" in settings.json.';
+      source.error([key], `"${key}" is not read here, so it would restrict nothing. ${remedy}`);
+    } else if (WITHOUT_EFFECT.has(key)) source.warn([key], `"${key}" has no effect here: ${WITHOUT_EFFECT.get(key)}.`);
     else if (!meant) unknown.push(key);
     else if (!GUARDS.has(meant)) source.warn([key], `Unknown key "${key}" is ignored. Did you mean "${meant}"?`);
     else {

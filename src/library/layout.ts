@@ -1,5 +1,6 @@
 // What each file in a folder is, and whose, from its path and its frontmatter.
 import { basename, dirname } from 'node:path/posix';
+import { textOf } from '../json.ts';
 import { nearest } from './nearest.ts';
 import { openSource, type Source } from './source.ts';
 
@@ -23,12 +24,30 @@ export interface Layout {
   instructions: { file: string; text: string; folder: string }[];
   /** The .mcp.json files, the outermost first. */
   serverFiles: { file: string; text: string; folder: string }[];
+  /** Claude Code's settings and a plugin's hooks, each after those that it overrides. */
+  settingsFiles: { file: string; text: string; folder: string }[];
   notes: Placed[];
 }
 
 export const SERVER_FILE = '.mcp.json';
 /** Stands for the project around a `.claude` folder, as a module's path cannot hold `..`. */
 export const OUTER = '.outer';
+
+/** The CLAUDE.md of the project around any other folder. It is for the main conversation, and not for that folder's agents. */
+export const MAIN_INSTRUCTIONS = `${OUTER}/main.md`;
+export const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
+export const PLUGIN_HOOKS = 'hooks/hooks.json';
+
+/** A file's path as a person knows it. */
+export const shownPath = (file: string): string =>
+  file.replace(MAIN_INSTRUCTIONS, `${OUTER}/CLAUDE.md`).replaceAll(`${OUTER}/`, '../');
+
+/** The paths by which a project's rules may know a file of its agents folder. */
+export const projectPathsOf = (file: string): string[] => [file, `.claude/${file}`, `agents/${file}`];
+
+const isPluginHooks = (path: string) => `/${path}`.endsWith(`/${PLUGIN_HOOKS}`) && roomOf(path).room !== 'skills';
+const isSettings = (path: string) =>
+  SETTINGS_FILES.includes(basename(path)) && ['.', '.claude'].includes(basename(dirname(path)));
 
 export const isMarkdown = (path: string): boolean => /\.(md|markdown)$/i.test(path);
 export const isSkillFile = (path: string): boolean => basename(path).toLowerCase() === 'skill.md';
@@ -70,8 +89,24 @@ function teamFinder(agents: Source[]): (path: string) => string {
   };
 }
 
+export function settingsIn(files: Map<string, string>): Layout['settingsFiles'] {
+  const rank = (file: string) =>
+    foldersOf(file).length * 100 - file.split(OUTER).length * 2 + Number(file.endsWith('.local.json'));
+  return [...files]
+    .filter(([file]) => isSettings(file) || isPluginHooks(file))
+    .map(([file, text]) => ({ file, text, folder: foldersOf(isSettings(file) ? file : dirname(file)).join('/') }))
+    .toSorted((a, b) => rank(a.file) - rank(b.file));
+}
+
 export function layOut(files: Map<string, string>): Layout {
-  const layout: Layout = { agents: [], skills: [], instructions: [], serverFiles: [], notes: [] };
+  const layout: Layout = {
+    agents: [],
+    skills: [],
+    instructions: [],
+    serverFiles: [],
+    settingsFiles: settingsIn(files),
+    notes: [],
+  };
   const bundles = new Map(
     [...files.keys()].filter(isSkillFile).map((file) => [dirname(file), new Map<string, string>()]),
   );
@@ -79,6 +114,7 @@ export function layOut(files: Map<string, string>): Layout {
     path === '.' ? undefined : bundles.has(dirname(path)) ? dirname(path) : bundleFolderOf(dirname(path));
 
   for (const [file, text] of files) {
+    if (isSettings(file) || file === MAIN_INSTRUCTIONS) continue;
     if (basename(file) === SERVER_FILE) {
       layout.serverFiles.push({ file, text, folder: foldersOf(file).join('/') });
       continue;
@@ -105,9 +141,9 @@ export function layOut(files: Map<string, string>): Layout {
     ) {
       layout.skills.push({ ...placed, stem: [...below, placed.stem].join(':'), command: true, files: {} });
     } else if (room === 'rules' && !('name' in source.data)) {
-      // A rule with `paths` is for a repository's files, and a run has none.
-      if (!('paths' in source.data || PAPERWORK.test(placed.stem)))
-        layout.instructions.push({ file, text: source.body, folder: home });
+      const paths = [source.data.paths ?? []].flat().map(textOf).join(', ');
+      const scope = paths && `These rules are for the files that match ${paths}:\n\n`;
+      if (!PAPERWORK.test(placed.stem)) layout.instructions.push({ file, text: scope + source.body, folder: home });
     } else {
       (room !== 'skills' && looksLikeAgent(source) ? layout.agents : layout.notes).push(placed);
     }

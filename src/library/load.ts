@@ -1,15 +1,17 @@
 import { readAgent } from './agent.ts';
-import { GRADER, MAIN, MAIN_AGENT, PROMPT_READER, STOCK_AGENTS, stockAgentsIn } from './built-in.ts';
+import { GRADER, MAIN, MAIN_AGENT, PROMPT_READER, STOCK_AGENTS } from './built-in.ts';
 import type { Agent, Library, Problem, Unloaded } from './definition.ts';
 import { BUILT_IN_TOOLS } from './grants.ts';
 import { instructionFinder } from './instructions.ts';
-import { layOut, OUTER, type PlacedSkill } from './layout.ts';
+import { layOut, MAIN_INSTRUCTIONS, type PlacedSkill, shownPath } from './layout.ts';
 import { checkFold } from './check-folds.ts';
 import { checkChains, checkChildInputs, checkSkillUse, noteBash } from './links.ts';
 import { serverFinder } from './mcp.ts';
 import { MODELS, type Models } from './models.ts';
 import { agentName, nameAll, type Named } from './names.ts';
-import { skillsFor, withSoundReach } from './reach.ts';
+import { policyFinder } from './policy.ts';
+import { soundReach } from './reach.ts';
+import { withinPolicy } from './restrictions.ts';
 import { readSkill, skillName } from './skill.ts';
 import type { Source } from './source.ts';
 import type { Surroundings } from './surroundings.ts';
@@ -63,14 +65,17 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
   const names = agentFiles.map(({ name }) => name);
   const teams = [...Map.groupBy(agentFiles, ({ team }) => team)];
   const problems: Problem[] = [];
+  const tools = [...BUILT_IN_TOOLS, ...(options.customTools ?? [])];
+  const policyFor = policyFinder(layout.settingsFiles, problems, tools);
   const around: Surroundings = {
     agents: new Set([...names, ...STOCK_AGENTS.map(({ name }) => name)]),
     skills: new Set(skillFiles.map(({ name }) => name)),
     teams: new Map(teams.map(([team, members]) => [team, members.map(({ name }) => name)])),
     notes: layout.notes.map(({ stem, team, source }) => ({ name: stem, team, file: source.file })),
-    tools: [...BUILT_IN_TOOLS, ...(options.customTools ?? [])],
+    tools,
+    policyFor,
     models: options.models ?? MODELS,
-    instructionsFor: instructionFinder(layout, files, problems),
+    instructionsFor: instructionFinder(layout.instructions, files, policyFor, problems),
     serversFor: serverFinder(layout, problems),
   };
 
@@ -78,9 +83,21 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     .filter(({ loads }) => loads)
     .map((file) => ({ ...readAgent(file, around), source: file.source }));
   const agents = new Map(read.map(({ agent }) => [agent.name, agent]));
-  const instructions = around.instructionsFor('');
+  const outer = files.has(MAIN_INSTRUCTIONS)
+    ? [{ file: MAIN_INSTRUCTIONS, text: files.get(MAIN_INSTRUCTIONS)!, folder: '' }]
+    : [];
+  const instructions =
+    [instructionFinder(outer, files, policyFor, problems)(''), around.instructionsFor('')]
+      .filter(Boolean)
+      .join('\n\n') || undefined;
+  const policy = policyFor('');
   const unclaimed = [MAIN_AGENT, ...STOCK_AGENTS].filter(({ name }) => !names.includes(name));
-  const builtIn = new Map<string, Agent>(unclaimed.map((agent) => [agent.name, { ...agent, instructions }]));
+  const builtIn = new Map<string, Agent>(
+    unclaimed.map((agent) => [
+      agent.name,
+      withinPolicy({ ...agent, instructions, permissionMode: policy.defaultMode }, policy),
+    ]),
+  );
   const hosts = new Map([...builtIn, ...agents]);
   const readSkills = skillFiles
     .filter(({ loads }) => loads)
@@ -89,9 +106,10 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
     agents,
     skills: new Map(readSkills.map(({ skill }) => [skill.name, skill])),
     builtIn,
+    rules: policy.shared,
     broken: [...unloaded(agentFiles, ''), ...unloaded(skillFiles, '/')],
     notes: around.notes,
-    problems: problems.map((problem) => ({ ...problem, file: problem.file.replace(`${OUTER}/`, '../') })),
+    problems: problems.map((problem) => ({ ...problem, file: shownPath(problem.file) })),
   };
 
   for (const { source, agent, steps } of read) {
@@ -112,14 +130,11 @@ export function loadLibrary(given: Map<string, string>, options: LoadOptions = {
   }
 
   for (const agent of [GRADER, PROMPT_READER]) builtIn.set(agent.name, agent);
+  const { children, offeredSkills } = soundReach(library);
+  const stock = STOCK_AGENTS.flatMap(({ name }) => builtIn.get(name) ?? []);
+  for (const agent of stock) builtIn.set(agent.name, { ...agent, offeredSkills });
   const main = builtIn.get(MAIN);
-  if (main) {
-    const sound = withSoundReach(library, main);
-    const stock = skillsFor(library, sound).flatMap(({ body }) => stockAgentsIn(body));
-    builtIn.set(MAIN, {
-      ...sound,
-      children: [...new Set([...sound.children, ...stock.filter((name) => builtIn.has(name))])],
-    });
-  }
+  children.push(...stock.map(({ name }) => name));
+  if (main) builtIn.set(MAIN, withinPolicy({ ...main, children, offeredSkills }, policy));
   return library;
 }

@@ -19,7 +19,7 @@ export const fillSecrets = (text: string, valueOf: (name: string, fallback?: str
   );
 
 /** The headers that hold a secret itself, where its name should be. */
-export const writtenSecrets = (headers: McpServer['headers']): [string, string][] =>
+const writtenSecrets = (headers: McpServer['headers']): [string, string][] =>
   Object.entries(headers).filter(([header, value]) => SECRET_HEADER.test(header) && !value.includes('${'));
 
 export type ServerConfigs = z.output<typeof McpServers>;

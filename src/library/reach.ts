@@ -1,7 +1,8 @@
 // Questions put to a loaded library: who is meant by a name, and what a run of it can reach.
 import type { Agent, Library, Problem, Skill } from './definition.ts';
 import { isMarkdown } from './layout.ts';
-import { resolveName } from './names.ts';
+import { verdictOn } from './matching.ts';
+import { resolveName, shortName } from './names.ts';
 import { whyNoAgent } from './surroundings.ts';
 
 const exactly = (library: Library, name: string): Agent | undefined =>
@@ -42,7 +43,14 @@ export function skillsFor(library: Library, agent: Agent): Skill[] {
     if (agent.offeredSkills) return agent.offeredSkills.includes(skill.name);
     return skill.modelInvocable && sees(agent, skill) && agent.name !== `/${skill.name}`;
   };
-  return [...library.skills.values()].filter(isListed);
+  const rules = [...library.rules, ...(agent.rules ?? [])].filter(({ on }) => on === 'skill');
+  // `Skill(x arguments)` grants the skill, and forbids only some of its uses.
+  const byName = rules.map((rule) =>
+    rule.effect === 'only' ? { ...rule, pattern: rule.pattern.replace(/ .*/, '') } : rule,
+  );
+  const isDenied = ({ name }: Skill) =>
+    verdictOn(byName, { tool: 'Skill', on: 'skill', names: [name, shortName(name)] })?.effect === 'deny';
+  return [...library.skills.values()].filter((skill) => isListed(skill) && !(rules.length && isDenied(skill)));
 }
 
 /** The skill that this definition runs, as a root or a fork. */
@@ -75,14 +83,20 @@ function needsOf(library: Library, name: string, asRoot: boolean): string[] {
   ];
 }
 
-/** An error in the code of tools is everyone's, as no Worker can start with it. */
-const errorsIn = (library: Library, names: Set<string>): Problem[] => {
-  const files = new Set([...names].map((name) => exactly(library, name)?.file));
-  for (const { name, file } of library.broken) if (names.has(name)) files.add(file);
-  return library.problems.filter(
-    ({ severity, file }) => severity === 'error' && (files.has(file) || !isMarkdown(file)),
-  );
-};
+/** The files of a root and of all that it, or any of `others`, can reach. */
+function filesReached(library: Library, root: string, others: string[] = []): Set<string | undefined> {
+  const reached = new Set([root, ...needsOf(library, root, true), ...others]);
+  for (const name of reached) for (const need of needsOf(library, name, false)) reached.add(need);
+  const broken = library.broken.filter(({ name }) => reached.has(name));
+  return new Set([...reached.values().map((name) => exactly(library, name)), ...broken].map((one) => one?.file));
+}
+
+/** The warnings about the files that a run of this root can reach, and about those that all share, such as settings. */
+export function reachedWarnings(library: Library, rootName: string): Problem[] {
+  const files = filesReached(library, fullName(library, rootName));
+  const isShared = (file: string) => !isMarkdown(file) || /(^|\/)(CLAUDE\.md$|rules\/)/.test(file);
+  return library.problems.filter(({ severity, file }) => severity === 'warning' && (files.has(file) || isShared(file)));
+}
 
 /** Why nothing answers to this name, with the remedy. */
 export function whyUnknown(library: Library, name: string): string {
@@ -101,21 +115,21 @@ export function blockingProblems(library: Library, rootName: string): Problem[] 
   if (skill && !skill.userInvocable) {
     return refusal(skill.file, `Only a model may invoke ${root}. To run it yourself, remove "user-invocable: false".`);
   }
-  const reached = new Set([root, ...needsOf(library, root, true)]);
-  if (!exactly(library, root)) {
-    const meant = library.broken.filter(
-      ({ name, file }) => name.endsWith(`:${root}`) || `/${file}`.endsWith(`/${root}.md`),
-    );
-    for (const { name } of meant) reached.add(name);
-    const note = library.notes.find(({ name }) => name === root);
-    if (note && !meant.length) return refusal(note.file, whyUnknown(library, root));
-  }
-  for (const name of reached) for (const need of needsOf(library, name, false)) reached.add(need);
-  return errorsIn(library, reached);
+  const isKnown = exactly(library, root) !== undefined;
+  const meant = library.broken
+    .filter(({ name, file }) => !isKnown && (name.endsWith(`:${root}`) || `/${file}`.endsWith(`/${root}.md`)))
+    .map(({ name }) => name);
+  const note = library.notes.find(({ name }) => name === root);
+  if (!isKnown && note && !meant.length) return refusal(note.file, whyUnknown(library, root));
+  const files = filesReached(library, root, meant);
+  // An error in settings or in the code of tools is everyone's.
+  return library.problems.filter(
+    ({ severity, file }) => severity === 'error' && (files.has(file) || !isMarkdown(file)),
+  );
 }
 
-/** `main` as it is offered only what can run, so that a broken file does not stop it. */
-export function withSoundReach(library: Library, main: Agent): Agent {
+/** The built-in agents are offered only what can run, so that a broken file does not stop them. */
+export function soundReach(library: Library): { children: string[]; offeredSkills: string[] } {
   const skills = [...library.skills.values()].filter(({ modelInvocable }) => modelInvocable).map(({ name }) => name);
   const faulty = new Set(library.problems.filter(({ severity }) => severity === 'error').map(({ file }) => file));
   const names = [...library.agents.keys(), ...[...library.skills.keys()].map((name) => `/${name}`)];
@@ -126,7 +140,6 @@ export function withSoundReach(library: Library, main: Agent): Agent {
   const needs = unsound.size ? names.map((name) => ({ name, needs: new Set(needsOf(library, name, false)) })) : [];
   for (const spoiled of unsound) for (const user of needs) if (user.needs.has(spoiled)) unsound.add(user.name);
   return {
-    ...main,
     children: [...library.agents.keys()].filter((name) => !unsound.has(name)),
     offeredSkills: skills.filter((name) => !unsound.has(`/${name}`)),
   };

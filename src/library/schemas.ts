@@ -69,7 +69,9 @@ function cronProblem(cron: string, timezone: string): string | undefined {
   }
 }
 
+/** Abbreviations are refused, as `BST` would be Bangladesh and `EST` Panama. */
 function isTimeZone(timeZone: string): boolean {
+  if (!/^UTC$|^[a-z]+\/[a-z]/i.test(timeZone)) return false;
   try {
     return Boolean(new Intl.DateTimeFormat('en', { timeZone }));
   } catch {
@@ -77,7 +79,9 @@ function isTimeZone(timeZone: string): boolean {
   }
 }
 
-export const TimeZone = z.string().refine(isTimeZone, { error: 'not a time zone', abort: true });
+export const TimeZone = z
+  .string()
+  .refine(isTimeZone, { error: 'not a time zone such as Europe/London or UTC', abort: true });
 
 const Schedule = z
   .strictObject({
@@ -98,7 +102,7 @@ export const Schedules = z
 const Destination = z
   .partialRecord(
     z.enum(['slack', 'discord', 'line', 'telegram', 'webhook']),
-    z.union([z.string().min(1), z.int('put a number this long in quotes')], 'expected an id'),
+    z.union([z.string().min(1), z.int()], 'expected an id'),
   )
   .refine(({ webhook }) => webhook === undefined || /^[A-Za-z_]\w*$/.test(String(webhook)), {
     error: 'a webhook takes the name of the secret that holds its address, not the address',

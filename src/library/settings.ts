@@ -11,6 +11,7 @@ import { readMcpServers } from './mcp.ts';
 import { listedModel, type Models } from './models.ts';
 import { type Named, resolveName } from './names.ts';
 import { suggestion } from './nearest.ts';
+import { readHooks, readPatterns, withRules } from './restrictions.ts';
 import * as forms from './schemas.ts';
 import { field, type Source } from './source.ts';
 import { reportUnknownSkill, type Surroundings } from './surroundings.ts';
@@ -80,8 +81,13 @@ export function checkInput(source: Source, place: Path, given: string[], agent: 
 export function readSettings(file: Named, around: Surroundings, tools: string[], base = DEFAULTS): Agent {
   const { source, name, team } = file;
   const model = field(source, 'model', forms.Text);
-  const approve = restricted(readGrants(source, 'approve') ?? []);
-  checkRestriction(source, 'approve', approve, around.tools);
+  const asking = readGrants(source, 'approve') ?? [];
+  const approve = restricted(asking.filter(({ scope }) => scope === undefined));
+  checkRestriction(source, 'approve', restricted(asking), around.tools);
+  const policy = around.policyFor(source.file);
+  const mode =
+    field(source, 'permissionMode', forms.PermissionMode) ??
+    (base.permissionMode === 'default' ? policy.defaultMode : base.permissionMode);
 
   const skills = (field(source, 'skills', forms.Names) ?? []).map((written) => ({
     written,
@@ -110,7 +116,7 @@ export function readSettings(file: Named, around: Surroundings, tools: string[],
     missingTools: [...base.missingTools, ...unknownSkills.map((skill) => `Skill(${skill})`)],
     preloadedSkills: [...new Set([...base.preloadedSkills, ...skills.flatMap(({ found }) => found ?? [])])],
     instructions: field(source, 'omitClaudeMd', forms.Flag) ? undefined : around.instructionsFor(source.file),
-    permissionMode: field(source, 'permissionMode', forms.PermissionMode) ?? base.permissionMode,
+    permissionMode: mode === 'bypassPermissions' && policy.forbidsBypass ? policy.defaultMode : mode,
     mcpServers: [...new Map([...base.mcpServers, ...servers].map((one) => [one.name, one])).values()],
     input: readFields(source, 'input') ?? {},
     output: readFields(source, 'output') ?? base.output,
@@ -122,7 +128,7 @@ export function readSettings(file: Named, around: Surroundings, tools: string[],
     handoff: field(source, 'handoff', forms.Flag) ?? false,
     fold: false,
   };
-  checkServerNames(source, 'approve', approve, agent);
+  checkServerNames(source, 'approve', restricted(asking), agent);
   for (const [at, { input = {} }] of agent.schedule.entries()) {
     checkInput(
       source,
@@ -132,5 +138,6 @@ export function readSettings(file: Named, around: Surroundings, tools: string[],
       true,
     );
   }
-  return agent;
+  const hooks = policy.hasHooks ? readHooks(source) : [];
+  return withRules(agent, policy.own, readPatterns(source, 'approve', asking, 'ask', around.tools), hooks);
 }

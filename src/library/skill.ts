@@ -2,19 +2,33 @@ import * as z from 'zod';
 import { DEFAULTS, stockAgentsIn } from './built-in.ts';
 import type { Agent, Skill } from './definition.ts';
 import { domainEntries, domainOf } from './domains.ts';
-import { checkRestriction, grant, namesInScope, readGrants, serverTools, withheldTools } from './grants.ts';
+import {
+  checkRestriction,
+  grant,
+  type Grant,
+  grantOf,
+  namesInScope,
+  readGrants,
+  restricted,
+  serverTools,
+  withheldTools,
+  WRITING_TOOLS,
+} from './grants.ts';
 import { checkKeys, SKILL_KEYS } from './keys.ts';
 import type { PlacedSkill } from './layout.ts';
 import type { Named } from './names.ts';
+import { readPatterns, withinPolicy, withRules } from './restrictions.ts';
+import { type Effect, type Rule, rulesOf } from './rules.ts';
 import { Flag, Names, Text } from './schemas.ts';
 import { readSettings } from './settings.ts';
-import { field, lineInBody } from './source.ts';
+import { field, lineInBody, type Source } from './source.ts';
 import { resolveChild, type Surroundings } from './surroundings.ts';
 
 const LONGEST_DESCRIPTION = 1536;
 const SHELL_PLACEHOLDER = /(?<=^|\s)!`[^`\n]+`|^```!/m;
 const DELEGATION = /subagent_type|\b(Agent|Task)`? ?(tool|ツール)/;
-const GUARDS = ['disallowed-tools', 'approve'];
+/** No list of tools takes these away. */
+const ALWAYS_KEPT = ['Skill', 'Select', 'Return', 'AskUserQuestion'];
 const Context = z.enum(['fork', 'inline']);
 
 export const skillName = ({ source, stem, command }: PlacedSkill): string =>
@@ -37,16 +51,61 @@ function readHost(file: Named, around: Surroundings, agents: Map<string, Agent>)
   return { name, host };
 }
 
-/** `allowed-tools` adds to what the skill would have anyway, and restricts only by naming children or domains. */
-function readDefinition(file: Named, around: Surroundings, host: Agent | undefined): [Agent, string[]] {
+/** An agent's key. Where it names tools, as it may also name programs, the skill has no others. */
+function readToolList(source: Source, allowed: Grant[], known: string[]): { listed: Grant[]; unlisted: string[] } {
+  const listed = Names.safeParse(source.data.tools ?? []).data?.map(grantOf) ?? [];
+  const isEmpty = Array.isArray(source.data.tools) && !listed.length;
+  if (!isEmpty && !listed.some(({ tool }) => known.includes(tool))) {
+    if ('tools' in source.data) source.warn(['tools'], '"tools" names no tool that is here, so it is ignored.');
+    return { listed: [], unlisted: [] };
+  }
+  source.warn(
+    ['tools'],
+    '"tools" is an agent\'s key. It is read here as "allowed-tools", with all other tools disallowed.',
+  );
+  const kept = [...ALWAYS_KEPT, ...restricted([...listed, ...allowed])];
+  const others = [...known, ...(kept.some((tool) => tool.startsWith('mcp__')) ? [] : ['mcp__*'])];
+  return { listed, unlisted: others.filter((tool) => !kept.includes(tool)) };
+}
+
+/** A skill's patterns add to those of its `agent`, and take nothing from a tool that the agent has whole. */
+function grantedPatterns(source: Source, grants: Grant[], host: Agent | undefined, known: string[]): Rule[] {
+  const hosts = host?.rules?.filter(({ effect }) => effect === 'only') ?? [];
+  const isWhole = (tool: string) => host?.tools.includes(tool) && !host.inheritsTools;
+  return grants.flatMap((grant) =>
+    readPatterns(
+      source,
+      'allowed-tools',
+      [grant, ...grants.filter(({ scope }) => scope === undefined)],
+      'only',
+      known,
+    ).flatMap((rule) => {
+      const origin = hosts.find(({ on }) => on === rule.on)?.origin;
+      return origin ? { ...rule, origin } : isWhole(grant.tool) ? [] : rule;
+    }),
+  );
+}
+
+/** `allowed-tools` adds to what the skill would have anyway, and restricts only by its patterns. */
+function readDefinition(
+  file: Named,
+  around: Surroundings,
+  host: Agent | undefined,
+): Pick<Skill, 'definition' | 'allowedTools' | 'rules'> {
   const { source, team } = file;
-  const grants = readGrants(source, 'allowed-tools') ?? [];
+  const allowed = readGrants(source, 'allowed-tools') ?? [];
+  const tools = readToolList(source, allowed, around.tools);
+  const grants = [...allowed, ...tools.listed];
   const allowedTools = [...new Set(grants.map(({ tool }) => tool).filter((tool) => tool !== '*'))];
   const refused = readGrants(source, 'disallowed-tools') ?? [];
-  const denied = withheldTools(refused);
-  checkRestriction(source, 'disallowed-tools', denied, around.tools);
+  const denied = [...withheldTools(refused), ...tools.unlisted];
+  checkRestriction(source, 'disallowed-tools', withheldTools(refused), around.tools);
 
-  const base = host ?? { ...DEFAULTS, tools: [...DEFAULTS.tools, 'AskUserQuestion'] };
+  const base: typeof DEFAULTS = host ?? {
+    ...DEFAULTS,
+    tools: [...DEFAULTS.tools, 'AskUserQuestion'],
+    inheritsTools: true,
+  };
   const settings = readSettings({ ...file, name: `/${file.name}` }, around, allowedTools, base);
   const asked = [...base.tools, ...allowedTools, ...(host ? [] : serverTools(settings))];
   const fetchesAnything = base.tools.includes('WebFetch') && !base.toolsByOmission && !base.tools.some(domainOf);
@@ -62,8 +121,10 @@ function readDefinition(file: Named, around: Surroundings, host: Agent | undefin
   const barred = namesInScope(refused, 'Agent').map((name) => resolveChild(file, ['disallowed-tools'], name, around));
   const reach = (listed.length ? listed : usual).filter((child) => !barred.includes(child));
   const hasAgent = granted.tools.includes('Agent');
+  const deniedPatterns = readPatterns(source, 'disallowed-tools', refused, 'deny', around.tools);
+  const patterns = grantedPatterns(source, grants, host, around.tools);
   const definition = {
-    ...granted,
+    ...withRules(granted, patterns, deniedPatterns),
     instructions: [host?.body, settings.instructions].filter(Boolean).join('\n\n') || undefined,
     toolsByOmission: base.toolsByOmission && !allowedTools.includes('WebFetch'),
     delegatesOnlyAsRoot: hasAgent && base.delegatesOnlyAsRoot && !delegates({ allowedTools, body: source.body }),
@@ -71,17 +132,22 @@ function readDefinition(file: Named, around: Surroundings, host: Agent | undefin
     initialPrompt: undefined,
     cache: undefined,
   };
-  return [definition, allowedTools];
+  const whole = (names: string[], effect: Effect) => names.flatMap((tool) => rulesOf({ tool }, effect, source.file));
+  const rules = [
+    ...(settings.rules ?? []).filter(({ origin }) => origin === source.file),
+    ...whole(settings.approve.slice(base.approve.length), 'ask'),
+    ...whole(denied, 'deny'),
+    ...whole(settings.permissionMode === 'plan' && 'permissionMode' in source.data ? WRITING_TOOLS : [], 'deny'),
+    ...barred.flatMap((scope) => (scope ? rulesOf({ tool: 'Agent', scope }, 'deny', source.file) : [])),
+    ...deniedPatterns,
+    ...(tools.listed.length ? patterns : []),
+  ];
+  return { definition: withinPolicy(definition, around.policyFor(source.file)), allowedTools, rules };
 }
 
 export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents: Map<string, Agent>): Skill {
   const { source, name, team, files } = file;
   const { body } = source;
-  if ('tools' in source.data)
-    source.warn(
-      ['tools'],
-      'A skill has no "tools", so it is ignored. Use "allowed-tools" to add some, or "disallowed-tools" to take some away.',
-    );
   checkKeys(source, 'tools' in source.data ? [...SKILL_KEYS, 'tools'] : SKILL_KEYS);
   const shell = body.search(SHELL_PLACEHOLDER);
   if (shell >= 0) {
@@ -92,16 +158,9 @@ export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents
   }
 
   const { name: agent, host } = readHost(file, around, agents);
-  const [definition, allowedTools] = readDefinition(file, around, host);
+  const { definition, allowedTools, rules } = readDefinition(file, around, host);
   const modelInvocable = !field(source, 'disable-model-invocation', Flag);
   const fork = field(source, 'context', Context) === 'fork';
-  const [guard] = GUARDS.filter((key) => source.data[key]);
-  if (guard && modelInvocable && !fork) {
-    source.warn(
-      [guard],
-      `"${guard}" holds when this skill is a root, and not in an agent that loads it. Add "context: fork" to make it hold always.`,
-    );
-  }
   const summary = definition.description || body.replace(/^#+\s*/, '').replace(/\n.*/s, '');
   const description = [summary, field(source, 'when_to_use', Text)]
     .filter(Boolean)
@@ -120,6 +179,7 @@ export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents
     fork,
     agent,
     allowedTools,
+    rules,
     files,
     definition: { ...definition, description },
   };

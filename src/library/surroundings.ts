@@ -5,6 +5,7 @@ import type { ServerConfigs } from './mcp.ts';
 import type { Models } from './models.ts';
 import { type Named, resolveName } from './names.ts';
 import { nearest, suggestion } from './nearest.ts';
+import type { Policy } from './policy.ts';
 import type { Source } from './source.ts';
 
 /** What a file may refer to. Broken files' names count, so that the blame falls on them alone. */
@@ -17,6 +18,7 @@ export interface Surroundings {
   tools: string[];
   models: Models;
   instructionsFor: (file: string) => string | undefined;
+  policyFor: (file: string) => Policy;
   serversFor: (file: string) => ServerConfigs;
 }
 

@@ -2,12 +2,14 @@
 import { Fault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import type { Json, JsonObject } from '../json.ts';
-import type { Agent } from '../library/definition.ts';
 import { isAmong } from '../library/grants.ts';
+import { ruleFor } from '../library/matching.ts';
 import { itemsOf } from '../tools/each.ts';
 import { resolve, type Scope } from '../values/names.ts';
 import { renderUrl, renderValue } from '../values/template.ts';
+import { rulesFor } from './bounds.ts';
 import { type CallContext, PARKED, type Produced, type Tool } from './call.ts';
+import type { StepContext } from './context.ts';
 import { settledOnce } from './effects.ts';
 import { answerTo } from './questions.ts';
 
@@ -16,9 +18,14 @@ const INVISIBLE = /[\p{Cf}\p{Zl}\p{Zp}\u007f-\u009f]/gu;
 const escaped = (text: string) =>
   text.replaceAll(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 
-export function needsApproval({ approve, permissionMode }: Agent, name: string, { outside }: Tool): boolean {
+/** `allow` in settings comes from where the agent's file does, so it waives what that file could, and no more. */
+export function needsApproval(step: StepContext, name: string, { outside }: Tool): boolean {
+  const { approve, permissionMode } = step.frame.agent;
   if (isAmong(name, approve)) return true;
-  return outside !== undefined && (outside.approval ?? (!outside.readOnly && permissionMode !== 'bypassPermissions'));
+  if (!outside) return false;
+  const isWaived =
+    permissionMode === 'bypassPermissions' || ruleFor(rulesFor(step), 'allow', { tool: name, on: 'tool', names: [] });
+  return outside.approval ?? (!outside.readOnly && !isWaived);
 }
 
 /** The arguments with templates and names filled in: for a call with `each`, once for each item. */

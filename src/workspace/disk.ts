@@ -13,6 +13,11 @@ const SYSTEM_FOLDERS = ['/bin', '/usr', '/proc', '/dev'];
 const NULL = '/dev/null';
 const DEVICE = /^\/dev\/(null|std(in|out|err)|fd\/\d+)$/;
 
+/** A search looks for these in every folder, without having been told to. */
+const PROBED = /\/\.(git|rg)?ignore$/;
+
+/** Throws if the file may not be opened so. */
+type Opens = (access: 'read' | 'write', path: string) => void;
 type Writing = Parameters<InMemoryFs['writeFile']>;
 
 export class Disk extends InMemoryFs {
@@ -21,19 +26,24 @@ export class Disk extends InMemoryFs {
   /** A command takes any error for a missing file, so one that is no such thing is kept here. */
   failure: unknown;
   readonly #read: (paths: string[]) => Promise<File[]>;
+  readonly #opens: Opens;
+  readonly #hidden = new Set<string>();
   readonly #listed = new Map<string, Listed>();
   readonly #unread = new Map<string, Listed>();
   readonly #replaced = new Set<string>();
   readonly #appended = new Set<string>();
   #fetching: Promise<void> = Promise.resolve();
 
-  constructor(read: (paths: string[]) => Promise<File[]>) {
+  constructor(read: (paths: string[]) => Promise<File[]>, opens: Opens) {
     super({}, { maxTotalBytes: LARGEST_DISK });
     this.#read = read;
+    this.#opens = opens;
   }
 
-  /** The shell fills a new disk with a system's folders, which would get into every listing and search. */
-  async mount(files: Listed[]): Promise<void> {
+  /** The `hidden` files are not put on the disk at all, so that no command can come by them. */
+  async mount(files: Listed[], hidden: Listed[]): Promise<void> {
+    for (const { path } of hidden) if (!PROBED.test(`/${path}`)) this.#hidden.add(`/${path}`);
+    // The shell fills a new disk with a system's folders, which would get into every listing and search.
     for (const folder of SYSTEM_FOLDERS) await super.rm(folder, { recursive: true, force: true });
     this.writeFileSync(NULL, '');
     this.mkdirSync('/tmp');
@@ -64,6 +74,7 @@ export class Disk extends InMemoryFs {
   }
 
   override async readFileBuffer(path: string) {
+    this.#open('read', path);
     await this.#fetch(path);
     const bytes = await super.readFileBuffer(path);
     // A command may work long on a large file. Between such files the isolate's other steps get a turn.
@@ -73,12 +84,14 @@ export class Disk extends InMemoryFs {
 
   override async writeFile(...[path, ...rest]: Writing) {
     if (this.#at(path) === NULL) return;
+    this.#open('write', path);
     await super.writeFile(path, ...rest);
     this.#replace(path);
   }
 
   override async appendFile(...[path, ...rest]: Writing) {
     if (this.#at(path) === NULL) return;
+    this.#open('write', path);
     await this.#fetch(path);
     await super.appendFile(path, ...rest);
     this.#appended.add(this.#at(path));
@@ -90,18 +103,21 @@ export class Disk extends InMemoryFs {
   }
 
   override async cp(from: string, to: string, options?: CpOptions) {
+    this.#open('read', from);
     await this.#fetch(from);
     await super.cp(from, to, options);
     this.#replace(to);
   }
 
   override async mv(from: string, to: string) {
+    this.#open('read', from);
     await this.#fetch(from);
     await super.mv(from, to);
     for (const path of [from, to]) this.#replace(path);
   }
 
   override async stat(path: string): Promise<FsStat> {
+    if (this.#hidden.has(this.#at(path))) this.#open('read', path);
     const stat = await super.stat(path);
     return { ...stat, size: this.#unread.get(this.#at(path))?.size ?? stat.size };
   }
@@ -122,6 +138,12 @@ export class Disk extends InMemoryFs {
 
   #at(path: string): string {
     return this.resolvePath('/', path);
+  }
+
+  #open(access: Parameters<Opens>[0], path: string): void {
+    const at = this.#at(path);
+    if (access === 'write' ? !DEVICE.test(at) : this.#listed.has(at) || this.#hidden.has(at))
+      this.#opens(access, at.slice(1));
   }
 
   #replace(path: string): void {

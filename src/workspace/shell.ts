@@ -1,10 +1,12 @@
 // Runs one command over a workspace. It is large, so it is only ever imported on first use.
 import { Bash } from 'just-bash/browser';
 import { Fault, messageOf } from '../errors.ts';
+import type { Permit } from '../step/permissions.ts';
 import type { Listed } from './changes.ts';
 import { Disk } from './disk.ts';
 import { MB } from './limits.ts';
 import type { File } from './read.ts';
+import { ShellGuard } from './shell-guard.ts';
 
 /** Counts do the bounding, as a deployed Worker's clock stands still while it computes. */
 const LIMITS = {
@@ -28,12 +30,16 @@ export interface Shell {
   read: (paths: string[]) => Promise<File[]>;
   timeoutMs: number;
   signal: AbortSignal;
+  permit: Permit;
+  /** The agent's. */
+  tools: string[];
 }
 
-export async function runShell(command: string, { files, read, timeoutMs, signal: stop }: Shell) {
+export async function runShell(command: string, { files, read, timeoutMs, signal: stop, permit, tools }: Shell) {
   const timeout = AbortSignal.timeout(timeoutMs);
-  const signal = AbortSignal.any([stop, timeout]);
-  const disk = new Disk(read);
+  const guard = new ShellGuard(permit, tools, command);
+  const signal = AbortSignal.any([stop, timeout, guard.signal]);
+  const disk = new Disk(read, (access, path) => guard.opens(access, path));
   let operations = 0;
   const bash = new Bash({
     fs: disk,
@@ -42,18 +48,22 @@ export async function runShell(command: string, { files, read, timeoutMs, signal
     executionLimits: { ...LIMITS, maxExecutionTimeMs: timeoutMs },
     // The limits above hold for each loop of awk's, and not for loops within loops. This hook sees every operation.
     coverage: {
-      hit() {
+      hit(operation) {
+        guard.note(operation);
         if (++operations > MOST_OPERATIONS) throw new Error('too much work');
       },
     },
     // It would patch globals that the isolate's other steps are using.
     defenseInDepth: false,
   });
-  await disk.mount(files);
+  guard.install(bash);
+  const { shown = [], hidden = [] } = Object.groupBy(files, (file) => (permit.shows(file) ? 'shown' : 'hidden'));
+  await disk.mount(shown, hidden);
   const { stdout, stderr, exitCode } = await bash
     .exec(command, { signal, rawScript: true })
     .catch((error: unknown) => ({ stdout: '', stderr: messageOf(error), exitCode: undefined }));
   stop.throwIfAborted();
+  if (guard.refusal) throw guard.refusal;
   if (disk.failure) throw disk.failure;
   if (timeout.aborted) throw stopped(`it took over ${timeoutMs} ms`);
   if (operations > MOST_OPERATIONS) throw stopped(`it took over ${MOST_OPERATIONS} operations`);
@@ -64,5 +74,10 @@ export async function runShell(command: string, { files, read, timeoutMs, signal
         .replace(/, increase executionLimits.*/s, '')
         .trim(),
     );
-  return { stdout, stderr, exitCode, changes: await disk.changes(), fetched: [...disk.fetched.values()] };
+  const changes = await disk.changes();
+  const changed = new Set(changes.map(({ path }) => path));
+  // A file that the shell did not see must not be replaced as if it were new.
+  for (const { path } of hidden) if (changed.has(path)) permit.require('read', [path]);
+  permit.requireAll(['write'], [...changed]);
+  return { stdout, stderr, exitCode, changes, fetched: [...disk.fetched.values()], hidden: hidden.length };
 }

@@ -25,7 +25,7 @@ test.each([
   ['tools: webfetch', 'warning', 4, /webfetch \(did you mean "WebFetch"/],
   ['tools: mcp__git__log', 'warning', 4, /mcp__git__log.*"mcpServers"/],
   ['tools: Bash', 'warning', 4, /no git, no network and no real programs.*mcpServers/],
-  ['tools: Write(docs/**)', 'warning', 4, /not enforced: the agent has all of Write/],
+  ['tools: WebSearch(cats)', 'error', 4, /"WebSearch\(cats\)" in "tools" cannot be enforced/],
   ['tools: WebFetch(domain:one.test/docs)', 'error', 4, /Bad pattern.*Write WebFetch\(domain:example.com\)/],
   ['tools: { read: true }', 'error', 4, /Bad "tools.*Write names with commas/],
   ['tools: Agent(helpr)', 'error', 4, /Unknown agent "helpr". Did you mean "helper"/],
@@ -52,7 +52,7 @@ test.each([
   ['skills: elsewhere', 'warning', /Unknown skill "elsewhere".*Add skills\/elsewhere\/SKILL.md/],
   ['skills: [fan-out]', 'warning', /"fan-out" delegates, but this agent cannot. Give it the Agent tool/],
   ['skills: manual', 'warning', /not preloaded/],
-  ['hooks: { Stop: [] }', 'warning', /"hooks" has no effect here.*"approve"/],
+  ['hooks: { Stop: [] }', 'warning', /^Hooks do not run here\.$/],
   ['isolation: worktree', 'warning', /no worktrees/],
   ['memory: project', 'warning', /"memory" has no effect/],
   ['mcpServers: [{ git: { command: npx } }]', 'warning', /"git" uses stdio.*Serve it over HTTP/],
@@ -73,7 +73,6 @@ test.each([
   ['schedule: 0 7 * * *\ninput: { topic: string }', 'error', /needs the input "topic"/],
   ['deliver: [{ fax: 1 }]', 'error', /"fax".*slack/],
   ['deliver: { webhook: "https://one.test" }', 'error', /name of the secret/],
-  ['deliver: { discord: 123456789012345678901 }', 'error', /Bad "deliver.*in quotes/],
   ['tools: Read', 'error', /not valid YAML: Map keys must be unique/],
 ])('%j', (fields, severity, message) => {
   expectOne({ 'a.md': agent('a', `tools: []\n${fields}`) }, 'a.md', severity, 5, message);
@@ -83,7 +82,6 @@ test.each([
   ['fetch it', /A step is a tool with its arguments/],
   ['{ LS: {}, as: files }', /has "LS" and "as". Indent arguments/],
   ['WebFecth: { url: x }', /Unknown tool "WebFecth" in a step. Did you mean "WebFetch"/],
-  ['WebSearch: { query: x }', /Only a model can call WebSearch/],
   ['WebFetch: {}', /WebFetch needs "url"/],
   ['WebFetch: { url: {{ first }} }', /Put quotes round/],
   ['WebFetch: { url: "{{ item }}" }', /Unknown name "item".*"each"/],
@@ -132,7 +130,7 @@ test.each([
   [skill('', 'Look:\n!`git diff`'), 'warning', 6, /Shell commands in a skill .* are not run/],
   [skill('context: fork\nagent: helpr'), 'error', 4, /Did you mean "helper"/],
   [skill('disable_model_invocation: true'), 'error', 3, /Did you mean "disable-model-invocation"/],
-  [skill('tools: Read'), 'warning', 3, /A skill has no "tools"/],
+  [skill('tools: Read'), 'warning', 3, /with all other tools disallowed/],
 ])('the skill %j', (text, severity, line, message) => {
   expectOne({ 'skills/s/SKILL.md': text }, 'skills/s/SKILL.md', severity, line, message);
 });

@@ -206,7 +206,8 @@ describe('a .claude folder', () => {
   });
 
   test('gives CLAUDE.md, its imports and the rules to all but those that opt out', () => {
-    const instructions = 'Delegate. extra.md `@never.md`\n\nBe brief.\n\nUse metres.';
+    const instructions =
+      'Delegate. extra.md `@never.md`\n\nBe brief.\n\nThese rules are for the files that match src/**:\n\nFor code.\n\nUse metres.';
     expect(library.agents.get('a').instructions.replace(/\n{3,}/, '\n\n')).toBe(instructions);
     expect(library.builtIn.get('main').instructions).toContain('Delegate.');
     expect(library.agents.get('b').instructions).toBeUndefined();

@@ -72,17 +72,9 @@ test('a skill cannot start a child that it or its agent disallows', () => {
   expect(['own', 'hosted'].map((name) => skills.get(name).definition.children)).toEqual([['a'], []]);
 });
 
-test('a restriction that a loaded skill cannot keep is a warning', () => {
-  const warningsFor = (fields) =>
-    messagesOf(load({ 'skills/s/SKILL.md': skill(`disallowed-tools: Write\n${fields}`) }));
-  expect(warningsFor('')).toMatch(/SKILL.md:3 "disallowed-tools" holds when this skill is a root/);
-  expect(warningsFor('context: fork')).toBe('');
-});
-
-test('a skill reaches the stock agents that it asks for, as a root and in main', () => {
+test('a skill reaches the stock agents that it asks for', () => {
   const library = load({ 'skills/s/SKILL.md': skill('', 'Plan well. Call Task with subagent_type: "Explore".') });
   expect(library.skills.get('s').definition.children).toEqual(['Explore']);
-  expect(library.builtIn.get('main').children).toEqual(['Explore']);
 });
 
 test.each([

@@ -85,7 +85,7 @@ describe('broken files', () => {
 
   test('main is offered what is sound', () => {
     const main = definitionOf(library, 'main');
-    expect(main.children).toEqual(['alone', 'loose', 'calls-loose']);
+    expect(main.children).toEqual(['alone', 'loose', 'calls-loose', 'general-purpose', 'Explore', 'Plan']);
     expect(names(skillsFor(library, main))).toEqual(['quiet']);
   });
 });

@@ -1,8 +1,10 @@
 import { type ArgumentsOf, CALLS } from '../../library/calls.ts';
 import type { CallContext, Tool } from '../../step/call.ts';
+import { Permit } from '../../step/permissions.ts';
 import { changeFiles, type Draft } from '../../workspace/change.ts';
 import { LINKS_KEPT, linksByOthers, linksShown } from '../../workspace/links.ts';
 import { listFiles, readFiles } from '../../workspace/read.ts';
+import { leftOut } from './list.ts';
 
 type Args = ArgumentsOf<'Bash'>;
 
@@ -14,19 +16,28 @@ const NOT_FOUND = 127;
 const tailOf = (text: string) => (text.length > LONGEST_TAIL ? `…${text.slice(-LONGEST_TAIL)}` : text).trimEnd();
 
 async function draft({ command, timeout }: Args, call: CallContext): Promise<Draft> {
-  const { env, job, signal } = call.step;
+  const { env, job, frame, signal } = call.step;
   const [{ runShell }, files] = await Promise.all([import('../../workspace/shell.ts'), listFiles(env, job.run)]);
-  const { stdout, stderr, exitCode, changes, fetched } = await runShell(command, {
+  const { stdout, stderr, exitCode, changes, fetched, hidden } = await runShell(command, {
     files,
     read: (paths) => readFiles(env, job.run, paths),
     timeoutMs: Math.min(timeout || DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS),
     signal,
+    permit: new Permit(call, 'Bash'),
+    tools: frame.agent.tools,
   });
   const known = fetched.flatMap((file) => linksByOthers(call, file));
   const links = [...linksShown(stdout, known), ...(changes.length ? known.slice(0, LINKS_KEPT) : [])];
-  if (!exitCode) return { changes, known, produced: { value: stdout, note: tailOf(stderr), links } };
+  if (!exitCode)
+    return {
+      changes,
+      known,
+      produced: { value: stdout, note: [tailOf(stderr), leftOut(hidden)].filter(Boolean).join('\n'), links },
+    };
   const hint = exitCode === NOT_FOUND && 'This shell runs no real programs.';
-  const error = [`Exit code ${exitCode}`, tailOf(stdout), tailOf(stderr), hint].filter(Boolean).join('\n');
+  const error = [`Exit code ${exitCode}`, tailOf(stdout), tailOf(stderr), hint, leftOut(hidden)]
+    .filter(Boolean)
+    .join('\n');
   return { changes, known, produced: { error, links } };
 }
 

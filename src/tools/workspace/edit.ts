@@ -1,6 +1,7 @@
 import { Fault } from '../../errors.ts';
 import { type ArgumentsOf, CALLS } from '../../library/calls.ts';
 import type { CallContext, Produced, Tool } from '../../step/call.ts';
+import { Permit } from '../../step/permissions.ts';
 import { changeFiles, lastWriteOf } from '../../workspace/change.ts';
 import { LARGEST_FILE, MB } from '../../workspace/limits.ts';
 import { LINKS_KEPT, linksByOthers } from '../../workspace/links.ts';
@@ -34,7 +35,7 @@ function edit(given: string, edits: Edit[], call: CallContext): Promise<Produced
   const path = pathOf(given);
   return changeFiles(call, [path, edits, lastWriteOf(call, path)], async () => {
     const file = await readFile(step.env, step.job.run, path);
-    if (!file && edits[0]!.old_string) throw await noSuchFile(step, given);
+    if (!file && edits[0]!.old_string) throw await noSuchFile(step, new Permit(call, 'Edit'), given);
     const edited = edits.reduce(
       (text, one, at) => applyEdit(text, one, edits.length > 1 ? `${path} is unchanged; edit ${at + 1}` : path),
       file ? textIn(file) : '',

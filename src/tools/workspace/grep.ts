@@ -2,6 +2,7 @@ import { Fault } from '../../errors.ts';
 import { type ArgumentsOf, CALLS } from '../../library/calls.ts';
 import type { CallContext, Produced, Tool } from '../../step/call.ts';
 import type { StepContext } from '../../step/context.ts';
+import { Permit } from '../../step/permissions.ts';
 import { linksByOthers, linksShown } from '../../workspace/links.ts';
 import { eachFile, isText, textIn } from '../../workspace/read.ts';
 import { searcher } from '../../workspace/search.ts';
@@ -25,16 +26,21 @@ const TYPES = new Map(
   }),
 );
 
-async function filesFor(step: StepContext, { path, glob, type }: Args) {
+async function filesFor(call: CallContext, { path, glob, type }: Args) {
   const { globOf } = await patterns();
   const globs = [glob, type && `*.{${TYPES.get(type) ?? type}}`].flatMap((pattern) => pattern || []);
   const tests = globs.map((pattern) => ({
     wanted: pattern[0] !== '!',
     matches: globOf(pattern.replace(/^!/, ''), true),
   }));
-  return (await filesAt(step, path)).filter((file) =>
+  const permit = new Permit(call, 'Grep');
+  const { files: all, note } = await filesAt(call.step, permit, path);
+  const files = all.filter((file) =>
     tests.every(({ wanted, matches }) => (matches(file.rest) || matches(file.path)) === wanted),
   );
+  // To ask only when a file matches would tell whether it does.
+  for (const file of files) permit.require('read', [file.path]);
+  return { files, note };
 }
 
 function* excerpt(path: string, lines: string[], found: number[], args: Args): Generator<string> {
@@ -63,10 +69,11 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
   const search = searcher({ regex, multiline, pause: pauseFor(step) });
   const rows: string[] = [];
   const links: string[][] = [];
-  const notes = new Set<string>();
+  const { files, note } = await filesFor(call, args);
+  const notes = new Set(note ? [note] : []);
   let room = LONGEST_OUTPUT;
 
-  reading: for await (const file of eachFile(step.env, step.job.run, await filesFor(step, args))) {
+  reading: for await (const file of eachFile(step.env, step.job.run, files)) {
     if (!isText(file)) notes.add('Files that are not UTF-8 text were not searched.');
     if (!isText(file) || !file.size) continue;
     const lines = textIn(file)

@@ -4,6 +4,7 @@ import { Fault, isFault } from '../../errors.ts';
 import { type Json, parseJson } from '../../json.ts';
 import { type ArgumentsOf, CALLS } from '../../library/calls.ts';
 import type { CallContext, Produced, Tool } from '../../step/call.ts';
+import { Permit } from '../../step/permissions.ts';
 import { resolve } from '../../values/names.ts';
 import { readPart } from '../../values/preview.ts';
 import { MB } from '../../workspace/limits.ts';
@@ -11,6 +12,7 @@ import { linksByOthers, linksShown } from '../../workspace/links.ts';
 import { placeOf } from '../../workspace/paths.ts';
 import { type File, readFiles, textIn } from '../../workspace/read.ts';
 import { childrenOf, readLeftover } from '../leftovers.ts';
+import { readBundled } from '../skill.ts';
 import { skillFileAt } from '../skill-files.ts';
 import { noSuchFile } from './missing.ts';
 
@@ -68,15 +70,18 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
   const left = await readLeftover(step, path);
   if (left !== undefined) return show(left);
 
+  const permit = new Permit(call, 'Read');
   const [file] = await readFiles(step.env, step.job.run, [placeOf(path)]);
   const bundled = file ? undefined : skillFileAt(step, path);
-  if (bundled !== undefined) return show(bundled);
+  if (bundled) return show(readBundled(bundled, call));
   // An agent that has `Read` only for its results may see what it and its children wrote, and no other file.
   if (lenient && !step.frame.agent.tools.includes('Read')) {
     const family = new Set([step.job.node, ...childrenOf(step)]);
     if (!file?.parts.some(({ author }) => family.has(author))) throw stored;
   }
-  if (!file) throw await noSuchFile(step, path, stored.message);
+  if (!file) throw await noSuchFile(step, permit, path, stored.message);
+  permit.require('read', [file.path]);
+  permit.require('tool', [], args);
   return (lenient && readImage(file)) || readText(file, args, call);
 }
 
