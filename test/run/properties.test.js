@@ -23,7 +23,7 @@ function agentsOf(era) {
     body: '{% for row in rows %}{{ row.item }}={{ row.answer }} {% endfor %}',
   });
   return {
-    clerk: { tools: 'Refund', input, body: `You are the clerk agent. Era ${era}.` },
+    clerk: { tools: 'Refund', input, body: `You are the clerk agent, with $${era} to spend.` },
     payer: {
       input,
       steps: [

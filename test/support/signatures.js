@@ -6,7 +6,7 @@ import { blocksOf } from '../../src/rehearsal/request.ts';
 const UNBOUND = new Set(['cache_control', 'caller', 'signature']);
 
 const canonical = (value) =>
-  JSON.stringify(value, (_key, inner) =>
+  JSON.stringify(JSON.parse(JSON.stringify(value)), (_key, inner) =>
     inner?.constructor === Object
       ? Object.fromEntries(
           Object.entries(inner)
