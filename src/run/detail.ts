@@ -49,6 +49,6 @@ export async function nodeDetail(env: Env, run: string, id: string): Promise<Nod
     }),
     rejected: journal.get(`rejected:${turns.length}`)?.text ?? null,
     effects: await runNamed(env, run).effectsOf(id),
-    answer: journal.get('ending')?.answer ?? null,
+    answer: journal.get('ending')?.text ?? journal.get('ending')?.answer ?? null,
   };
 }

@@ -50,6 +50,12 @@ function listEffects(sql: SqlStorage, run: RunState, node: Node): void {
     const effect: Effect = { ...made, key, node: node.id, round: node.round, at: 0, holder: { node: node.id, call } };
     put(sql, EFFECTS, key, effect);
   }
+  // An earlier resume took these calls back, and left only their results.
+  for (const [rest, result] of stored) {
+    const made = effectOf('(a tool whose name and arguments were not kept)', {}, isObject(result) ? result : undefined);
+    const effect: Effect = { ...made, key: run.id + rest, node: node.id, round: 1, at: 0, holder: null };
+    put(sql, EFFECTS, effect.key, effect);
+  }
 }
 
 /** Format 1 kept no list of rounds, and only the last one's ending. */
@@ -71,6 +77,12 @@ function listRounds(sql: SqlStorage, run: RunState, root: Node): RunState['conve
   };
 }
 
+/** Format 1 named the limit that was met only in its sentence. */
+function needsOf({ limitMet, limits }: RunState): RunState['needs'] {
+  const name = (['nodes', 'fetches', 'depth', 'budget'] as const).find((one) => limitMet?.includes(one));
+  return name ? { [name]: limits[name] } : {};
+}
+
 function toFormat2(sql: SqlStorage): void {
   const [row] = sql.exec<{ state: string }>('SELECT state FROM run');
   if (!row) return;
@@ -84,7 +96,7 @@ function toFormat2(sql: SqlStorage): void {
     if (node.id === ROOT) run.conversation = listRounds(sql, run, node);
   }
   const options = { ...run.options, timezone: 'UTC', unattended: false };
-  const added = { options, searchNodes: 0, dearestSearchUsd: 0, needs: {}, heardAt: 0, idleMs: 0 };
+  const added = { options, searchNodes: 0, dearestSearchUsd: 0, needs: needsOf(run), heardAt: 0, idleMs: 0 };
   sql.exec('UPDATE run SET state = ?', JSON.stringify({ ...run, ...added }));
 }
 

@@ -83,8 +83,9 @@ export interface Answered {
   ownWords?: boolean;
   /** The templates that went into it. */
   templates?: string;
-  /** Where a model wrote more than its JSON: the rest, and the whole. */
+  /** What a model wrote around its JSON. */
   remark?: string | undefined;
+  /** The whole of it, if the model answered in plain text. */
   text?: string | undefined;
 }
 
@@ -99,7 +100,12 @@ export function conclude({ journal, frame }: StepContext, given: Answered, verdi
   const answer = withDefaults(frame.agent.output ?? {}, checked(given.answer));
   const flaws = missingFrom(journal, given.templates ?? '').map(({ gap }) => gap);
   const gaps = distinct(flaws.map(({ text }) => withoutQueries(text)));
-  const footnotes = distinct(journal.results.flatMap((result) => result.footnotes ?? []));
+  const footnotes = distinct(
+    journal.results.flatMap(({ footnotes = [], remarks = [] }) => [
+      ...footnotes,
+      ...(given.text === undefined ? remarks : []),
+    ]),
+  );
   const written = given.remark && { remark: checked(given.remark), text: checked(given.text) };
   journal.put('ending', {
     answer,

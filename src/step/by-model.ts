@@ -106,7 +106,7 @@ async function withEffects(step: StepContext, next: Ask): Promise<Ask> {
   const told = new Set(step.journal.turns.flatMap(({ effects = [] }) => effects));
   const delegates = callable.includes('Agent') || step.journal.ids('children').length > 0;
   const news = (await strayEffects(step)).filter(
-    ({ key, tool }) => !told.has(key) && (delegates || callable.includes(tool)),
+    ({ key, tool, node }) => !told.has(key) && (delegates || node === step.job.node || callable.includes(tool)),
   );
   if (!news.length) return next;
   const ask = [...next.ask, textBlock(effectsMessage(describeEffects(news)))];

@@ -75,8 +75,10 @@ export interface Result {
   note?: string;
   /** For the node's receipt. */
   notes?: string[] | undefined;
-  /** For the foot of the report: defaults that were taken, and remarks that no model read. */
+  /** For the foot of the report: the defaults that were taken, here and below, and remarks from below. */
   footnotes?: string[] | undefined;
+  /** What its children wrote around their JSON. These become footnotes, unless a model answers in its own words. */
+  remarks?: string[] | undefined;
   /** By field, the answers in a list that lack it while most have it. */
   lacking?: Record<string, Gap[]> | undefined;
   image?: Anthropic.Base64ImageSource;

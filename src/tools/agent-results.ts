@@ -64,11 +64,12 @@ async function reportOn(call: CallContext, { agent, note }: Gathered, fates: Fat
     call.lenient && gaps.length > 0 && `To try again with another prompt or input, give replaces: "${call.name}".`,
     note,
   ];
-  const footnotes = [...endings.flatMap((ending) => ending.footnotes ?? []), ...(call.lenient ? [] : remarks)];
+  const footnotes = endings.flatMap((ending) => ending.footnotes ?? []);
   return {
     note: lines.filter(Boolean).join('\n'),
     ...(gaps.length > 0 && { gaps }),
     ...(footnotes.length > 0 && { footnotes }),
+    ...(remarks.length > 0 && { remarks }),
   };
 }
 

@@ -77,6 +77,12 @@ describe('JSON with a remark', () => {
     expect(report).not.toContain('Here it is');
   });
 
+  test("is not lost when a model passes the child's answer on", async () => {
+    const passOn = [call('Agent', { subagent_type: 'leaf' }), call('Return', { value: 'r1' })];
+    edaha.script({ lead: turns(passOn), leaf: `${fenced({ strict: true })}\nThen restart.` });
+    expect((await edaha.run('lead')).report).toMatch(/"strict": true.*leaf also said: Then restart\./s);
+  });
+
   test("is whole in a root's report", async () => {
     const text = `Your config is wrong. Use this.\n\n${fenced({ strict: true })}\n\nThen restart.`;
     edaha.script({ leaf: text });
