@@ -18,23 +18,20 @@ const echo = ({ results }) => results.map(({ text }) => text).join('\n');
 const grade = ({ prompt }) => `${/Alpha|Beta|Gamma/.exec(prompt)[0]} is fair`;
 const hasMade = ({ history }, tool) => history.some(({ name, isError }) => name === tool && !isError);
 
-/** Unless it is shown the first refund, it asks for another, with arguments that no earlier call had. */
-function clerk(request) {
+/** Asks for its refund again: with the same arguments if it is shown the first one's receipt, and else with others. */
+const refunding = (order, receipt) => (request) => {
   if (!hasMade(request, 'WebFetch')) return call('WebFetch', { url: POLICY });
-  const knowsOfRefund = JSON.stringify(request.body.messages).includes('R-1');
-  return knowsOfRefund ? 'Refunded in time' : call('Refund', { order: 'A1', dollars: 85 });
-}
+  if (request.results[0]?.name === 'Refund') return echo(request);
+  return call('Refund', { order, dollars: JSON.stringify(request.body.messages).includes(receipt) ? 80 : 85 });
+};
 
 const SCRIPT = {
   leaf: ({ prompt }) => `Saw ${prompt} at last`,
   lead: ({ latest }) =>
     latest.includes('And wetter?') ? 'The south is wetter' : call('Return', { template: '{{ north }}, {{ south }}' }),
   talker: ({ latest }) => `On ${latest}`,
-  clerk,
-  teller: (request) => {
-    if (!hasMade(request, 'WebFetch')) return call('WebFetch', { url: POLICY });
-    return request.results[0]?.name === 'Refund' ? echo(request) : call('Refund', { order: 'E5', dollars: 80 });
-  },
+  clerk: refunding('A1', 'R-1'),
+  teller: refunding('E5', 'R-3'),
   cashier: echo,
   asker: echo,
   scout: 'They hunt at night: https://example.com/owls',
@@ -215,7 +212,9 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
 
   test('a resume fetches what was missing, and does not repeat the refund that followed', async () => {
     expect(await get(runs.refund, '/report')).toMatch(/^Refunded A1\n.*policy: the server answered 404/s);
-    expect(await steer(runs.refund, 'resume')).toMatchObject({ run: { status: 'done' }, report: 'Refunded in time\n' });
+    const { run, report } = await steer(runs.refund, 'resume');
+    expect(run.status).toBe('done');
+    expect(report).toContain('R-1');
     expect(edaha.fetched).toContain(POLICY);
     expect(paymentsFor('A1')).toEqual([]);
     expect((await get(runs.refund, '/nodes/root')).effects).toMatchObject([
@@ -244,8 +243,8 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     expect(askedOf('leaf').map(({ prompt }) => prompt)).toEqual(['south']);
   });
 
-  test('a run that met a limit is finished by a resume with a higher one', async () => {
-    const { run, report } = await steer(runs.atLimit, 'resume', { limits: { nodes: 3 } });
+  test('a run that met a limit is finished by the resume that it offers', async () => {
+    const { run, report } = await steer(runs.atLimit, 'resume', (await get(runs.atLimit)).resume);
     expect(run.status).toBe('done');
     expect(report).toBe('Saw north, Saw south at last\n');
   });

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
 
 /** The SQLite files of the runs in a state folder. */
-export const runFiles = (state) =>
+const runFiles = (state) =>
   globSync(join(state, '**/*-Run/*.sqlite')).filter((file) => !file.endsWith('metadata.sqlite'));
 
 /** Queries a copy, so that the server finds the files just as a crash left them. */
