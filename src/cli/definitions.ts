@@ -6,7 +6,7 @@ import { libraryFolder, readFolder } from '../library/folder.ts';
 import { loadLibrary } from '../library/load.ts';
 import { modelsWith } from '../library/models.ts';
 import { toolsIn } from '../local/tools.ts';
-import { readSettings } from './settings.ts';
+import { nameOfFolder, readSettings } from './settings.ts';
 
 /** Loads files as the Worker would, with the tools of this folder. */
 export async function loaderFor(folder: string): Promise<(files: Map<string, string>) => Library> {
@@ -38,5 +38,7 @@ export function describeLibrary({ agents, skills, problems }: Library, folder: s
     count(errors, 'error'),
     count(problems.length - errors, 'warning'),
   ];
-  return [describeProblems(problems, pathTo(folder)), totals.join(', ')].filter(Boolean).join('\n\n');
+  return [describeProblems(problems, pathTo(folder)), `${totals.join(', ')} in ${nameOfFolder(folder)}`]
+    .filter(Boolean)
+    .join('\n\n');
 }

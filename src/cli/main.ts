@@ -34,7 +34,7 @@ Usage: edaha COMMAND [options]
 ${listing(Object.entries(COMMANDS).map(([name, [summary]]) => [name, summary]))}
 
 \`edaha COMMAND --help\` describes one; \`edaha --version\` prints the version.
-Exit codes: 0 done, 1 failed, 2 bad usage or definitions, 3 partial.`;
+Exit codes: 0 done, 1 failed, 2 bad usage or definitions, 3 partial, 4 a conflict in --out.`;
 
 const BAD_USAGE: FaultCode[] = ['invalid', 'bad_definitions', 'not_found', 'too_large', 'conflict'];
 

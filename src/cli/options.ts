@@ -1,6 +1,8 @@
 // Options that several commands share.
+import { isatty } from 'node:tty';
 import { Fault } from '../errors.ts';
 import type { Limits } from '../library/definition.ts';
+import { TimeZone } from '../library/schemas.ts';
 import type { Values } from './command.ts';
 
 export const LOCAL = {
@@ -21,11 +23,40 @@ export const PLACE = {
 export const JSON_OUTPUT = { json: { type: 'boolean', help: 'Print JSON' } } as const;
 
 export const RESULT = {
-  out: { type: 'string', value: 'PATH', help: 'Save the report; a folder (DIR/) gets the workspace files too' },
-  json: { type: 'boolean', help: 'Print the run, its nodes and its report as JSON' },
+  out: {
+    type: 'string',
+    value: 'PATH',
+    help: 'Save the report; a folder (DIR/) gets the files that the run wrote too',
+  },
+  json: { type: 'boolean', help: 'Print the run, its nodes, its answer and its report as JSON' },
 } as const;
 
 export const DETACH = { detach: { type: 'boolean', help: "Print the run's id and leave it running" } } as const;
+
+export const ATTENDANCE = {
+  unattended: {
+    type: 'boolean',
+    help: 'Wait for nobody: a question takes its default or fails, and an approval is denied',
+  },
+  attended: { type: 'boolean', help: 'Wait for answers even under CI, or in a rehearsal with no terminal' },
+} as const;
+
+/** Whether nobody is there to answer. A rehearsal that is detached is answered later, with `edaha answer`. */
+export function isUnattended(values: Values<typeof ATTENDANCE & typeof DETACH & typeof LOCAL>): boolean {
+  const { unattended, attended, rehearse = false, detach } = values;
+  if (unattended && attended) throw new Fault('Give --unattended or --attended, not both.');
+  if (unattended || attended) return !attended;
+  const isCi = !/^(|0|false)$/i.test(process.env.CI ?? '');
+  return isCi || (rehearse && !detach && !(isatty(0) && isatty(2)));
+}
+
+/** The zone given, else this machine's if it has a name that a run takes. */
+export function timeZoneFrom(given: string | undefined): string {
+  const zone = TimeZone.safeParse(given ?? new Intl.DateTimeFormat().resolvedOptions().timeZone);
+  if (given && !zone.success)
+    throw new Fault(`--timezone takes Area/City, such as Asia/Tokyo, or UTC, not "${given}".`);
+  return zone.data ?? 'UTC';
+}
 
 export const FOLD = {
   fold: { type: 'string', multiple: true, value: 'AGENT', help: "Have its caller do this sub-agent's work" },
@@ -51,14 +82,20 @@ export function numberFlag(flag: string, text: string | undefined, { whole = tru
   throw new Fault(`--${flag} takes a ${whole ? 'whole ' : ''}number${range}, not "${text}".${spelling}`);
 }
 
+const LIMIT_FLAGS: Record<keyof Limits, keyof typeof LIMITS> = {
+  budget: 'budget',
+  minutes: 'minutes',
+  nodes: 'max-nodes',
+  fetches: 'max-fetches',
+  concurrency: 'concurrency',
+  depth: 'depth',
+};
+
 export function limitsFrom(values: Values<typeof LIMITS>): Partial<Limits> {
-  const read = (flag: keyof typeof LIMITS, whole = true) => numberFlag(flag, values[flag], { whole });
-  return {
-    budget: read('budget', false),
-    minutes: read('minutes', false),
-    nodes: read('max-nodes'),
-    fetches: read('max-fetches'),
-    concurrency: read('concurrency'),
-    depth: read('depth'),
-  };
+  const read = (flag: keyof typeof LIMITS) => numberFlag(flag, values[flag], { whole: !['budget', 'minutes'].includes(flag) });
+  return Object.fromEntries(Object.entries(LIMIT_FLAGS).map(([limit, flag]) => [limit, read(flag)]));
 }
+
+/** The words that `limitsFrom` reads back. */
+export const flagsFor = (limits: Partial<Limits>): string[] =>
+  Object.entries(limits).map(([limit, value]) => `--${LIMIT_FLAGS[limit as keyof Limits]} ${value}`);

@@ -1,19 +1,23 @@
 import { Fault, messageOf } from '../errors.ts';
+import { count, someOf } from '../format.ts';
 import { type Ending, hasEnded, type RunView } from '../tree/views.ts';
 import type { Values } from './command.ts';
 import { afterFirstTries, describeDelivery, whyUndelivered } from './deliveries.ts';
 import { describeRun } from './live/frame.ts';
 import { watch } from './live/watch.ts';
-import type { DETACH, RESULT } from './options.ts';
+import { type DETACH, flagsFor, type RESULT } from './options.ts';
 import { print, printJson, tell } from './output.ts';
 import type { Session } from './place.ts';
-import { checkOut, save } from './save.ts';
+import { type Changes, checkOut, isFolder, save } from './save.ts';
 
 const EXIT_CODES: Record<Ending, number> = { done: 0, failed: 1, cancelled: 1, partial: 3 };
+const CONFLICT = 4;
+const MOST_NAMED = 20;
 export const INTERRUPTED = 130;
 /** One Ctrl-C can arrive more than once: from the terminal, and passed on by npm or the launcher. */
 const ECHO = 1000;
 
+type Presentation = Values<typeof RESULT> & { round?: number };
 type Options = Values<typeof RESULT & typeof DETACH>;
 
 export function checkResultOptions({ out, detach }: Options) {
@@ -21,17 +25,34 @@ export function checkResultOptions({ out, detach }: Options) {
   checkOut(out);
 }
 
-/** Puts the report where the options say, and how the run stands on stderr. */
-export async function present({ client, hint }: Session, run: RunView, { out, json }: Values<typeof RESULT>) {
-  const report = hasEnded(run.status) ? await client.report(run.id) : null;
-  if (json) printJson({ ...run, report });
+function tellFiles({ hint }: Session, id: string, changes: Changes) {
+  const written = changes.filter(({ removed }) => !removed).map(({ path }) => path);
+  if (written.length === 0) return;
+  tell(`It wrote ${count(written.length, 'file')}: ${someOf(written, MOST_NAMED)}`);
+  tell(`To save ${written.length > 1 ? 'them' : 'it'} here: ${hint(`show ${id} --out ./`)}`);
+}
+
+/** Puts the report where the options say, and how the run stands on stderr. Gives an exit code if saving met a conflict. */
+export async function present(session: Session, run: RunView, { out, json, round }: Presentation) {
+  const { client, hint, state } = session;
+  const isEarlier = round !== undefined && round < run.round;
+  const hasReport = isEarlier || hasEnded(run.status);
+  const [report, changes] = await Promise.all([
+    hasReport ? client.report(run.id, round) : null,
+    client.changes(run.id),
+  ]);
+  if (json) printJson({ ...run, answer: isEarlier ? null : run.answer, report, changes });
   else if (!out && report) print(report);
-  if (out) await save(client, run.id, report, out);
+  const isSaved = !out || (await save({ client, run, report, changes, state }, out));
 
   tell(`Run ${run.id} ${describeRun(run, Date.now())}`);
   if (run.reason) tell(run.reason);
+  if (!out || !isFolder(out)) tellFiles(session, run.id, changes);
   for (const delivery of run.deliveries) tell(describeDelivery(delivery));
-  if (hasEnded(run.status) && run.status !== 'done') tell(`To redo what is unfinished: ${hint(`resume ${run.id}`)}`);
+  if (run.round > 1 && round === undefined)
+    tell(`This is round ${run.round}. For an earlier one's question and report: ${hint(`show ${run.id} --round N`)}`);
+  if (run.resume) tell(`To redo what is unfinished: ${hint(['resume', run.id, ...flagsFor(run.resume.limits)].join(' '))}`);
+  return isSaved ? undefined : CONFLICT;
 }
 
 export async function awaitOutcome(
@@ -41,10 +62,10 @@ export async function awaitOutcome(
 ) {
   await watch(session, id);
   const run = await afterFirstTries(session.client, await session.client.run(id, { nodes: values.json ?? false }));
-  await present(session, run, values);
+  const conflict = await present(session, run, values);
   if (values.deliver && !run.deliveries.length) tell(whyUndelivered(run));
   // Someone may have resumed it in the meantime.
-  return hasEnded(run.status) ? EXIT_CODES[run.status] : EXIT_CODES.partial;
+  return conflict ?? (hasEnded(run.status) ? EXIT_CODES[run.status] : EXIT_CODES.partial);
 }
 
 /** The first Ctrl-C calls `windDown`; a second one quits. */

@@ -12,7 +12,7 @@ import type { Values } from './command.ts';
 import { refuseLeaks } from './leaks.ts';
 import type { PLACE } from './options.ts';
 import { tell } from './output.ts';
-import { agentsFolder, readSettings } from './settings.ts';
+import { isAgentsFolder, projectFolder, readSettings } from './settings.ts';
 
 export type Place = Values<typeof PLACE>;
 
@@ -22,17 +22,20 @@ export interface Session {
   keep: (id: string) => void;
   /** An edaha command line aimed at the same place, for a person to type next. */
   hint: (words: string) => string;
+  /** Where this machine keeps what it knows of saved files, whatever the runs' place. */
+  state: string;
 }
 
-const stateOf = ({ state = '.edaha', rehearse }: Place) => resolve(state, rehearse ? 'rehearsal' : '');
+const stateOf = ({ state = '.edaha', rehearse }: Pick<Place, 'state' | 'rehearse'>) =>
+  resolve(state, rehearse ? 'rehearsal' : '');
 
 /** The folder that the state last served, so that `resume` needs no --agents. */
 function lastFolder(state: string) {
   const folder = existsSync(folderFile(state)) ? readFileSync(folderFile(state), 'utf8') : '';
-  return existsSync(folder) ? folder : undefined;
+  return isAgentsFolder(folder) ? folder : undefined;
 }
 
-export const folderOf = (place: Place) => agentsFolder(place.agents ?? lastFolder(stateOf(place)));
+export const folderOf = (place: Place) => projectFolder(place.agents ?? lastFolder(stateOf(place)));
 
 export function deploymentOf(place: Place): Target {
   const local = (['agents', 'state', 'rehearse'] as const).find((flag) => place[flag]);
@@ -90,13 +93,14 @@ export const quoted = (word: string) => (/^[\w@%+=:,./-]+$/.test(word) ? word : 
 export async function withSession<T>(place: Place, role: Role, work: (session: Session) => Promise<T>): Promise<T> {
   const flags = (['url', 'state'] as const).map((flag) => (place[flag] ? ` --${flag} ${quoted(place[flag])}` : ''));
   const hint = (words: string) => `edaha ${words}${flags.join('')}${place.rehearse ? ' --rehearse' : ''}`;
-  if (place.url) return work({ client: createClient(deploymentOf(place)), keep: () => {}, hint });
+  const state = stateOf({ state: place.state });
+  if (place.url) return work({ client: createClient(deploymentOf(place)), keep: () => {}, hint, state });
 
   const local = await visit(place, role);
   const kept = new Set<string>();
   const keep = (id: string) => (kept.add(id), local.keep(id));
   try {
-    return await work({ client: createClient(local.target), keep, hint }).catch(blameDisk(stateOf(place)));
+    return await work({ client: createClient(local.target), keep, hint, state }).catch(blameDisk(stateOf(place)));
   } finally {
     const others = (await local.leave()).filter((id) => !kept.has(id));
     if (others.length > 0)

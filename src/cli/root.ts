@@ -1,22 +1,30 @@
 // Which agent `edaha run` was asked for.
-import type { Listing } from '../library/listing.ts';
 import { Fault } from '../errors.ts';
-import { MAIN } from '../library/built-in.ts';
+import { MAIN, MAIN_AGENT } from '../library/built-in.ts';
 import type { Fields, Library } from '../library/definition.ts';
 import { describeProblems } from '../library/describe-problems.ts';
 import { folded } from '../library/fold.ts';
+import type { Listing } from '../library/listing.ts';
 import { nearest, suggestion } from '../library/nearest.ts';
-import { blockingProblems, definitionOf, whyUnknown } from '../library/reach.ts';
+import { blockingProblems, definitionOf, reachedWarnings, whyUnknown } from '../library/reach.ts';
 import { pathTo } from './definitions.ts';
+import { nameOfFolder } from './settings.ts';
 
 export interface Roster {
   names: string[];
   /** The inputs of the agent that answers to this name. Throws if its files have errors. */
   inputsOf(name: string): Fields | undefined;
+  /** Whether a model drives this root, and can read a file that it is told of. */
+  readsFiles(root: string): boolean;
   whyUnknown(name: string): string;
+  /** Of the files that a run of this root can reach, ready to print. */
+  warnings(root: string): string;
   /** Throws if an agent cannot be folded. */
   foldWarnings(root: string, fold: string[]): string[];
 }
+
+const readsFiles = ({ steps, tools }: { steps?: unknown; tools: string[] }) =>
+  !steps && (tools.includes('Read') || tools.includes('Bash'));
 
 export const localRoster = (library: Library, folder: string): Roster => ({
   names: [...library.agents.keys(), ...[...library.skills.keys()].map((name) => `/${name}`)],
@@ -25,21 +33,37 @@ export const localRoster = (library: Library, folder: string): Roster => ({
     if (errors.length === 0) return definitionOf(library, name)?.input;
     throw new Fault(`${name} cannot run.\n${describeProblems(errors, pathTo(folder))}`, 'bad_definitions');
   },
-  whyUnknown: (name) => whyUnknown(library, name),
+  readsFiles: (root) => readsFiles(definitionOf(library, root)!),
+  whyUnknown: (name) =>
+    `${whyUnknown(library, name)}\nedaha read ${nameOfFolder(folder)}; --agents DIR names another folder.`,
+  warnings: (root) => describeProblems(reachedWarnings(library, root), pathTo(folder)),
   foldWarnings: (root, fold) => (fold.length ? folded(library, root, fold).warnings : []),
 });
 
-export function remoteRoster({ agents, skills }: Listing): Roster {
-  const inputs = new Map<string, Fields>([
-    [MAIN, {}],
-    ...agents.map(({ name, input }) => [name, input] as const),
-    ...skills.map(({ name, input }) => [`/${name}`, input] as const),
+export function remoteRoster({ agents, skills, problems }: Listing): Roster {
+  const entries = new Map([
+    ...agents.map((entry) => [entry.name, entry] as const),
+    ...skills.map((entry) => [`/${entry.name}`, entry] as const),
   ]);
-  const names = [...inputs.keys()];
+  const find = (name: string) => entries.get(name) ?? (name === MAIN ? MAIN_AGENT : undefined);
+  const names = [...new Set([MAIN, ...entries.keys()])];
+
+  /** A listing does not say who starts whom, so a root that delegates is taken to reach its whole team. */
+  function warnings(name: string) {
+    const { file, team, tools } = find(name)!;
+    const delegates = tools.includes('Agent') || tools.includes('Skill');
+    const isApart = (entry: { file: string; team: string }) =>
+      entry.file !== file && !(delegates && (!team || !entry.team || entry.team === team));
+    const apart = new Set([...entries.values()].filter(isApart).map((entry) => entry.file));
+    return describeProblems(problems.filter((problem) => problem.severity === 'warning' && !apart.has(problem.file)));
+  }
+
   return {
     names,
-    inputsOf: (name) => inputs.get(name),
+    inputsOf: (name) => find(name)?.input,
+    readsFiles: (root) => readsFiles(find(root)!),
     whyUnknown: (name) => `There is no agent "${name}". ${suggestion(name, names)}`,
+    warnings,
     foldWarnings: (_root, fold) => (fold.length ? ['With --url, a fold is not checked for overlapping tools.'] : []),
   };
 }

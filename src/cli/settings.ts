@@ -1,13 +1,15 @@
-import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { basename, dirname, join, relative } from 'node:path';
 import { parseEnv } from 'node:util';
 import { Fault } from '../errors.ts';
+import { hasDefinitions, hasProjectRules, readText } from '../library/folder.ts';
 import { packaged } from '../local/package.ts';
 import { OWN_SETTING } from '../settings.ts';
 
 export const SECRETS_FILE = '.dev.vars';
 
 export const readSecretsFile = () =>
-  existsSync(SECRETS_FILE) ? parseEnv(new TextDecoder().decode(readFileSync(SECRETS_FILE))) : {};
+  existsSync(SECRETS_FILE) ? parseEnv(readText(SECRETS_FILE).replaceAll(/\r\n?/g, '\n')) : {};
 
 /** Everything in .dev.vars, and the environment's settings for the model, edaha and chat. The environment wins. */
 export function readSettings(): Record<string, string> {
@@ -17,10 +19,39 @@ export function readSettings(): Record<string, string> {
   return Object.fromEntries(settings.filter((setting): setting is [string, string] => Boolean(setting[1])));
 }
 
-/** The folder given, else ./agents, else a ./.claude with agents or skills in it, else the teams that edaha ships. */
-export function agentsFolder(given?: string): string {
-  const inClaude = existsSync('.claude/agents') || existsSync('.claude/skills');
-  const folder = given ?? (existsSync('agents') ? 'agents' : inClaude ? '.claude' : packaged('agents'));
-  if (!statSync(folder, { throwIfNoEntry: false })?.isDirectory()) throw new Fault(`There is no folder "${folder}".`);
-  return realpathSync(folder);
+const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+
+/** A `.claude` folder stands for its project's rules, and so need not exist. */
+export const isAgentsFolder = (path: string) =>
+  isFolder(path) || (basename(path) === '.claude' && hasProjectRules(dirname(path)));
+
+/** Whether ./agents, with no definition in it, is still meant for edaha, and is not another program's. */
+function isStarted(): boolean {
+  if (!isFolder('agents')) return false;
+  const names = readdirSync('agents').filter((name) => !/^(\.|README)/i.test(name));
+  return (
+    existsSync(join('agents', 'tools.ts')) ||
+    names.every((name) => name.endsWith('.md') || isFolder(join('agents', name)))
+  );
+}
+
+function choose(given: string | undefined, lastly: () => string): string {
+  const folder = given ?? ['agents', '.claude'].find(hasDefinitions) ?? (isStarted() ? 'agents' : lastly());
+  if (!isAgentsFolder(folder)) throw new Fault(`There is no folder "${folder}".`);
+  return existsSync(folder) ? realpathSync(folder) : join(realpathSync(dirname(folder)), '.claude');
+}
+
+/** The folder given, else the first of ./agents and ./.claude that defines something, else the teams that edaha ships. */
+export const agentsFolder = (given?: string): string => choose(given, () => packaged('agents'));
+
+/** As `agentsFolder`, but a project that has only rules comes before the shipped teams, as `main` must follow them. */
+export const projectFolder = (given?: string): string =>
+  choose(given, () => (hasProjectRules('.') ? '.claude' : packaged('agents')));
+
+/** For a message. */
+export function nameOfFolder(folder: string): string {
+  const path = relative('.', existsSync(folder) ? folder : dirname(folder));
+  if (path.startsWith('..') || path.includes('node_modules'))
+    return folder === realpathSync(packaged('agents')) ? 'the teams that edaha ships' : folder;
+  return `./${path}`;
 }

@@ -1,9 +1,11 @@
 import { isUtf8 } from 'node:buffer';
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
-import { basename, join, posix, sep } from 'node:path';
+import { basename, join, posix, relative, sep } from 'node:path';
 import { Fault } from '../errors.ts';
 import { someOf } from '../format.ts';
-import { LARGEST_BODY_MB } from '../run/request.ts';
+import type { Library } from '../library/definition.ts';
+import { refuseRenamed } from '../library/uploads.ts';
+import { LARGEST_BODY_MB } from '../run/sizes.ts';
 import type { Uploads } from '../workspace/uploads.ts';
 import { filesIn, holdsSecrets } from './folder-files.ts';
 import { tell } from './output.ts';
@@ -35,7 +37,7 @@ function* sourcesOf(given: string, state?: string): Generator<[path: string, nam
 }
 
 /** A run's first workspace. Each file or folder goes in under its own name; `.` gives what is in it. */
-export function readUploads(paths: string[], state?: string): Uploads {
+export function readUploads(paths: string[], { state, library }: { state?: string; library?: Library } = {}): Uploads {
   const files = new Map<string, Uploads[string]>();
   // The limit is on the request, so files count as they are sent.
   let room = LARGEST_BODY_MB * 2 ** 20;
@@ -43,6 +45,7 @@ export function readUploads(paths: string[], state?: string): Uploads {
     const before = files.size;
     for (const [path, name] of sourcesOf(given, state)) {
       if (files.has(name)) throw new Fault(`--file: two files would both be "${name}". Give a folder that holds both.`);
+      if (library) refuseRenamed(library, relative('.', path).replaceAll(sep, '/'), name);
       if (files.size >= MOST_FILES || statSync(path).size > room) throw tooMuch();
       const contents = readFileSync(path);
       const upload = isUtf8(contents) ? contents.toString() : { base64: contents.toString('base64') };

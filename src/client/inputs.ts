@@ -1,6 +1,7 @@
 // What a person typed for an input, on the command line or in a form, as a value of its type.
 import { Fault, messageOf } from '../errors.ts';
 import { isObject, type Json, type JsonObject, parseJson } from '../json.ts';
+import { readNumber } from '../numbers.ts';
 
 const typeOf = (value: Json) => (Array.isArray(value) ? 'array' : value === null ? 'null' : typeof value);
 
@@ -30,11 +31,13 @@ export function readValue(name: string, text: string, schema: JsonObject): Json 
   if (types.includes('object') && word.startsWith('{')) return readJson(name, text);
   if (types.includes('null') && word === 'null') return null;
   if (types.includes('boolean') && /^(true|false|yes|no)$/.test(word)) return word === 'true' || word === 'yes';
-  const isWhole = (types.includes('integer') || types.includes('number')) && /^[-+]?\d+$/.test(word);
-  // As in JSON, a whole number that a double would round keeps its digits as text.
-  if (isWhole) return Number.isSafeInteger(Number(word)) ? Number(word) : String(BigInt(word));
-  const isNumber = /^[-+]?\d*\.?\d+(e[-+]?\d+)?$/.test(word) && Number.isFinite(Number(word));
-  if (types.includes('number') && isNumber) return Number(word);
+  // In JSON's spelling, so that a long number keeps its digits as it does there.
+  const digits = word
+    .replace(/^\+/, '')
+    .replace(/(?<=^-?)(?=\.)/, '0')
+    .replace(/(?<=^-?)0+(?=\d)/, '');
+  if (types.includes('integer') && /^[-+]?\d+$/.test(word)) return readNumber(digits);
+  if (types.includes('number') && /^[-+]?\d*\.?\d+(e[-+]?\d+)?$/.test(word)) return readNumber(digits);
   if (types.includes('string')) return text;
   if (types.includes('array')) {
     if (word.startsWith('{')) return [readJson(name, text)];

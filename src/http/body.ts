@@ -3,7 +3,7 @@ import { every } from 'hono/combine';
 import { createMiddleware } from 'hono/factory';
 import { Fault } from '../errors.ts';
 import { parseJson } from '../json.ts';
-import { LARGEST_BODY_MB } from '../run/request.ts';
+import { LARGEST_BODY_MB } from '../run/sizes.ts';
 
 const DRAIN_MS = 2000;
 

@@ -1,19 +1,29 @@
 // What a caller may send to start or steer a run, through any door.
 import * as z from 'zod';
-import type { Json } from '../json.ts';
+import { isObject, type Json } from '../json.ts';
 import { Destinations, Limits, TimeZone } from '../library/schemas.ts';
+import { LONGEST_ANSWER, LONGEST_PROMPT } from './sizes.ts';
 
-export const LARGEST_BODY_MB = 20;
-const LONGEST_PROMPT = 1_000_000;
-export const LONGEST_ANSWER = 100_000;
+export { LONGEST_ANSWER };
 
 const Upload = z.union([z.string(), z.strictObject({ base64: z.base64() })], 'give text, or {base64}');
+
+/** As `z.record`, which drops a key named `__proto__`. */
+function recordOf<Value>(member: z.ZodType<Value>) {
+  const { $schema: _dialect, ...additionalProperties } = z.toJSONSchema(member);
+  const checked = z.unknown().superRefine((record, context) => {
+    if (!isObject(record)) return context.addIssue('expected an object');
+    for (const [key, value] of Object.entries(record))
+      for (const { message } of member.safeParse(value).error?.issues ?? [])
+        context.addIssue({ code: 'custom', path: [key], message });
+  });
+  return checked.meta({ type: 'object', additionalProperties }) as z.ZodType<Record<string, Value>>;
+}
 
 export const NewRun = z.strictObject({
   agent: z.string().max(300).optional().describe('An agent, or /skill. Without it, `main` picks one for the prompt'),
   prompt: z.string().max(LONGEST_PROMPT).optional(),
-  input: z
-    .record(z.string(), z.unknown() as z.ZodType<Json>)
+  input: recordOf(z.unknown() as z.ZodType<Json>)
     .optional()
     .describe("The agent's declared input"),
   limits: Limits.optional(),
@@ -22,7 +32,7 @@ export const NewRun = z.strictObject({
     .optional()
     .describe("True sends the report to the agent's own `deliver` list. A list in that form sends it there instead"),
   fold: z.array(z.string()).max(100).optional().describe('Sub-agents whose callers do their work themselves'),
-  files: z.record(z.string(), Upload).optional().describe('The workspace to start with, by path'),
+  files: recordOf(Upload).optional().describe('The workspace to start with, by path'),
   timezone: TimeZone.optional().describe(
     'The zone in which agents are told the date, such as Asia/Tokyo. UTC by default',
   ),

@@ -40,7 +40,6 @@ describe('inputs', () => {
     [['count=1.5'], 'count takes a value of type integer, not "1.5"'],
     [['count='], 'count takes a value of type integer'],
     [['share=0,50'], 'share takes a value of type number, not "0,50"'],
-    [['share=1e999'], 'share takes a value of type number'],
     [['words=[oops'], 'words is not valid JSON'],
     [['cuont=1'], 'Did you mean "count"?'],
     [['count'], 'takes NAME=VALUE'],

@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { describe, expect, test } from 'vitest';
+import { createClient } from '../../src/client/index.ts';
 import { call, turns } from '../support/index.js';
 import { eventually, project } from './project.js';
 
@@ -48,12 +49,14 @@ test('a run prints its report, and is there to list, show and delete', async () 
   expect((await edaha('show', id)).code).toBe(2);
 });
 
-test('a run that meets a limit exits with 3, and resumes with a higher one', async () => {
+test('a run that meets a limit exits with 3, and resumes with the command that it prints', async () => {
   const { edaha, model } = await project({ writer, fan }, { writer: ({ prompt }) => prompt.toUpperCase() });
   const first = await edaha('run', 'fan', '--input', 'topics=a,b,c', '--max-nodes', '3', '--json');
   expect(first.code).toBe(3);
-  const resumed = await edaha('resume', JSON.parse(first.stdout).id, '--max-nodes', '10');
+  const [, hint] = /To redo what is unfinished: edaha (resume \w+ --max-nodes \d+)\n/.exec(first.stderr);
+  const resumed = await edaha(...hint.split(' '));
   expect(resumed).toMatchObject({ code: 0, stdout: 'A;B;C;\n' });
+  expect(resumed.stderr).not.toContain('To redo');
   expect(model.requests).toHaveLength(3);
 });
 
@@ -92,6 +95,54 @@ test('a detached run waits for `answer`, and `show --wait` sees it end', async (
   expect(await waiting.ended).toMatchObject({ code: 0, stdout: 'Went far.\n' });
 });
 
+test('nobody is waited for under CI or with --unattended, and a resume elsewhere asks', async () => {
+  const { edaha, start, env, model } = await project({ asker }, { asker: askDepth });
+  env.CI = 'true';
+  const inCi = await edaha('run', 'asker', 'Go', '--json');
+  delete env.CI;
+  const told = await edaha('run', 'asker', 'Go', '--json', '--unattended');
+  expect([inCi.code, told.code]).toEqual([3, 3]);
+  expect(model.requests.flatMap(({ results }) => results.map(({ isError }) => isError))).toEqual([true, true]);
+
+  const { id } = JSON.parse(inCi.stdout);
+  const resumed = start('resume', id);
+  await eventually(() => expect(resumed.stderr).toMatch(/With no answer in .*, the question fails/));
+  expect((await edaha('answer', id, ' ')).stderr).toContain('the question has no default');
+  await edaha('answer', id, '2');
+  expect(await resumed.ended).toMatchObject({ code: 0, stdout: 'Went far.\n' });
+});
+
+test('a rehearsal with no terminal waits for nobody', async () => {
+  const { json } = await project({
+    asker: {
+      tools: 'AskUserQuestion',
+      steps: [{ AskUserQuestion: { questions: [{ question: 'How deep?', options: [{ label: 'quick' }, { label: 'deep' }], default: 'deep' }], as: 'depth' } }],
+      body: 'Going {{ depth }}.',
+    },
+  });
+  expect((await json('run', 'asker', '--rehearse')).report).toContain('Going deep.');
+});
+
+test("--json has the root's answer as it was given", async () => {
+  const { json } = await project({ writer }, { writer: '[{"title": "Tea"}, {"title": "Coffee"}]' });
+  expect((await json('run', 'writer', 'Go')).answer).toEqual([{ title: 'Tea' }, { title: 'Coffee' }]);
+});
+
+test("`show` says that there are other rounds, and prints each one's question and report", async () => {
+  const { edaha, json, start, env } = await project({ writer }, { writer: turns('Tea.', 'It is green.') });
+  env.EDAHA_TOKEN = 'token';
+  const dev = start('dev', '--port', '0');
+  await eventually(() => expect(dev.stdout).toContain('Open '));
+  const { id } = await json('run', 'writer', 'Name a drink');
+  await createClient({ url: /at (http\S+)/.exec(dev.stdout)[1], token: 'token' }).message(id, 'Why that?');
+
+  const shown = (stdout, said) => ({ stdout, stderr: expect.stringContaining(said) });
+  expect(await edaha('show', id, '--wait')).toMatchObject(shown('It is green.\n', `edaha show ${id} --round N`));
+  expect(await edaha('show', id, '--round', '1')).toMatchObject(shown('Tea.\n', 'Round 1 of 2, done: Name a drink'));
+  expect(await edaha('show', id, '--round', '2')).toMatchObject(shown('It is green.\n', 'Round 2 of 2, done: Why that?'));
+  expect(await edaha('show', id, '--round', '3')).toMatchObject({ code: 2, ...shown('', 'has 2 rounds') });
+});
+
 test('`cancel` stops a run that another command is following', async () => {
   const { edaha, json, start, model } = await project({ writer }, { writer: never });
   const running = start('run', 'writer', 'Go');
@@ -121,4 +172,18 @@ describe.runIf(hasTerminals)('on a terminal', () => {
     expect((await terminal.ended).code).toBe(130);
     expect(await json('runs')).toMatchObject([{ status: 'cancelled' }]);
   });
+});
+
+test("a run has the terminal's time zone, or the one given", async () => {
+  const clock = { tools: 'Glob', steps: [{ Glob: { pattern: '*' } }], body: `{{ "2027-01-04T22:00:00Z" | date: "%F %H:%M" }}` };
+  const { edaha, env } = await project({ clock });
+  const timeIn = async (TZ, ...flags) => {
+    Object.assign(env, { TZ });
+    const { stdout, stderr } = await edaha('run', 'clock', ...flags);
+    return stdout.trim() || stderr;
+  };
+  expect(await timeIn('Asia/Tokyo')).toBe('2027-01-05 07:00');
+  expect(await timeIn('Asia/Tokyo', '--timezone', 'Europe/Paris')).toBe('2027-01-04 23:00');
+  expect(await timeIn('JST-9')).toBe('2027-01-04 22:00');
+  expect(await timeIn('UTC', '--timezone', 'BST')).toContain('--timezone takes Area/City');
 });

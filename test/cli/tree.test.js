@@ -1,7 +1,7 @@
 import * as fc from 'fast-check';
 import stringWidth from 'string-width';
 import { expect, test } from 'vitest';
-import { drawTree } from '../../src/cli/live/frame.ts';
+import { describeRun, drawTree } from '../../src/cli/live/frame.ts';
 import { grow } from '../../src/client/tree.ts';
 
 const node = (id, parent, fields) => ({
@@ -16,6 +16,7 @@ const node = (id, parent, fields) => ({
   retries: [],
   startedAt: 0,
   endedAt: 1500,
+  idleMs: 0,
   ...fields,
 });
 
@@ -35,6 +36,13 @@ test('rows give state, model, descendants, time and cost, in columns that hold w
     'failed     │ └ worker: No.   haiku-5-5      1.5s  $0.0010',
     'queued     └ worker          haiku-5-5            $0.0000',
   ]);
+});
+
+test('the pause before a resume is no part of a time', () => {
+  const resumed = { endedAt: 241_000, idleMs: 240_000 };
+  expect(draw([node(0, null, resumed)])[0]).toContain(' 1.0s ');
+  const run = { status: 'done', nodeCount: 1, usage: { calls: 1, usd: 0 }, createdAt: 0, ...resumed };
+  expect(describeRun(run, 300_000)).toContain(' 1.0s,');
 });
 
 test('a changed node is counted once', () => {

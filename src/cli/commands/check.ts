@@ -4,7 +4,7 @@ import { defineCommand } from '../command.ts';
 import { describeLibrary, errorsAmong, libraryIn } from '../definitions.ts';
 import { JSON_OUTPUT, LOCAL } from '../options.ts';
 import { print, printJson } from '../output.ts';
-import { agentsFolder } from '../settings.ts';
+import { projectFolder } from '../settings.ts';
 
 export default defineCommand({
   usage: '[DIR]',
@@ -12,7 +12,7 @@ export default defineCommand({
 file, line and remedy. Exits with 2 if any is an error. It calls no model.`,
   options: { ...JSON_OUTPUT, agents: LOCAL.agents },
   async run(values, [given]) {
-    const folder = agentsFolder(given ?? values.agents);
+    const folder = projectFolder(given ?? values.agents);
     const library = await libraryIn(folder);
     if (values.json) printJson(listingOf(library));
     else print([staticTree(library).trimEnd(), describeLibrary(library, folder)].filter(Boolean).join('\n\n'));

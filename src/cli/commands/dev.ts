@@ -11,7 +11,7 @@ import { errorsAmong, libraryIn, pathTo } from '../definitions.ts';
 import { LOCAL, numberFlag } from '../options.ts';
 import { print, tell } from '../output.ts';
 import { visit } from '../place.ts';
-import { agentsFolder, readSettings } from '../settings.ts';
+import { projectFolder, readSettings } from '../settings.ts';
 
 const DEFAULT_PORT = 8787;
 const LOOK_INTERVAL = 500;
@@ -38,7 +38,7 @@ The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
   options: { port: { type: 'string', value: 'N', help: `Default: ${DEFAULT_PORT}; 0 takes any free port` }, ...LOCAL },
   async run(values) {
     const port = numberFlag('port', values.port, { most: 65_535 }) ?? DEFAULT_PORT;
-    const agents = agentsFolder(values.agents);
+    const agents = projectFolder(values.agents);
     const settings = readSettings();
     let files = await snapshotOf(agents);
     await tellErrors(agents);

@@ -1,5 +1,5 @@
 import { defineCommand } from '../command.ts';
-import { DETACH, LIMITS, limitsFrom, PLACE, RESULT } from '../options.ts';
+import { ATTENDANCE, DETACH, isUnattended, LIMITS, limitsFrom, PLACE, RESULT } from '../options.ts';
 import { checkResultOptions, conduct } from '../outcome.ts';
 import { withSession } from '../place.ts';
 
@@ -7,12 +7,13 @@ export default defineCommand({
   usage: 'ID',
   about: `Goes on with a partial, failed or cancelled run. Only its unfinished nodes are redone.
 A limit given here replaces the run's own, and counts what the run has used so far.`,
-  options: { ...RESULT, ...DETACH, ...LIMITS, ...PLACE },
+  options: { ...RESULT, ...DETACH, ...ATTENDANCE, ...LIMITS, ...PLACE },
   async run(values, [id = '']) {
     const limits = limitsFrom(values);
+    const unattended = isUnattended(values);
     checkResultOptions(values);
     return withSession(values, 'run', (session) =>
-      conduct(session, values, () => session.client.resume(id, limits).then(() => id)),
+      conduct(session, values, () => session.client.resume(id, limits, unattended).then(() => id)),
     );
   },
 });

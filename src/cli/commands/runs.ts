@@ -1,5 +1,6 @@
-import { dollars, duration } from '../../format.ts';
+import { dollars } from '../../format.ts';
 import { defineCommand } from '../command.ts';
+import { lengthOf } from '../live/frame.ts';
 import { JSON_OUTPUT, numberFlag, PLACE } from '../options.ts';
 import { oneLine, print, printJson, tell } from '../output.ts';
 import { withSession } from '../place.ts';
@@ -28,7 +29,7 @@ export default defineCommand({
         run.id,
         run.status,
         started.format(run.createdAt),
-        duration((run.endedAt ?? Date.now()) - run.createdAt),
+        lengthOf(run, Date.now()),
         dollars(run.usage.usd),
         oneLine(run.prompt ? `${run.agent}: ${run.prompt}` : run.agent),
       ]);

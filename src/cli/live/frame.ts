@@ -38,7 +38,7 @@ function cellsOf(row: Row, now: number): string[] {
     row.lines + oneLine(note ? `${node.agent}: ${note}` : node.agent),
     oneLine(modelName(node.model)),
     descendants > 0 ? `+${descendants}` : '',
-    node.startedAt === null ? '' : duration((node.endedAt ?? now) - node.startedAt),
+    node.startedAt === null ? '' : duration((node.endedAt ?? now) - node.startedAt - node.idleMs),
     dollars(usd),
   ];
 }
@@ -56,8 +56,9 @@ export function drawTree(tree: Tree, { width, height, now, ids }: Screen): strin
 export const colour = (line: string) =>
   line.replace(/^[a-z]+(?= )/, (state) => styleText(COLOURS[state as NodeStatus], state, { stream: process.stderr }));
 
+export const lengthOf = (run: RunSummary, now: number) => duration((run.endedAt ?? now) - run.createdAt - run.idleMs);
+
 export function describeRun(run: RunSummary, now: number) {
   const cost = run.rehearsal ? `rehearsal, would cost about ${dollars(run.usage.usd)}` : dollars(run.usage.usd);
-  const time = duration((run.endedAt ?? now) - run.createdAt);
-  return `${run.status}: ${count(run.nodeCount, 'node')}, ${count(run.usage.calls, 'model call')}, ${time}, ${cost}`;
+  return `${run.status}: ${count(run.nodeCount, 'node')}, ${count(run.usage.calls, 'model call')}, ${lengthOf(run, now)}, ${cost}`;
 }

@@ -10,7 +10,8 @@ export function describeQuestion({ agent, kind, text, options, expiresAt, ...que
   );
   const verb = { question: 'asks', approval: 'needs approval', message: 'says' }[kind];
   const wait = duration(expiresAt - Date.now());
-  const fallback = question.default ? [`With no answer in ${wait}, it takes "${oneLine(question.default)}".`] : [];
+  const outcome = question.default ? `it takes "${oneLine(question.default)}"` : kind === 'question' && 'the question fails';
+  const fallback = outcome ? [`With no answer in ${wait}, ${outcome}.`] : [];
   return [`${agent} ${verb}: ${text}`, ...choices, ...fallback].join('\n');
 }
 
@@ -18,7 +19,7 @@ export function describeQuestion({ agent, kind, text, options, expiresAt, ...que
 export function answerFrom(question: Question, typed: string): string {
   const text = typed.trim();
   if (!text && question.default) return question.default;
-  if (!text) throw new Fault('The answer is empty.');
+  if (!text) throw new Fault('The answer is empty, and the question has no default.');
   const plain = text.normalize('NFKC').toLowerCase();
   const labels = question.options.map(({ label }) => label);
   const picks = (question.multiSelect ? plain.split(/[\s,、]+/) : [plain]).map(
