@@ -105,7 +105,7 @@ describe('the stand-in model', () => {
   test('as the main conversation, picks an agent by its description', async () => {
     const { run } = await edaha.run('main', { prompt: 'Which volcanoes are awake?' });
 
-    expect(treeOf(run)).toEqual(['0 main', '1 sage']);
+    expect(treeOf(run)).toEqual(['0 main', '1 sage', '2 edaha:search']);
   });
 
   test('asks the question that its prompt calls for', async () => {

@@ -110,7 +110,7 @@ describe('/research', () => {
     expect(run.status).toBe('done');
     expect([lead.model, last.model]).toEqual([expect.stringContaining('opus'), expect.stringContaining('sonnet')]);
     expect(lead.tools.toSorted()).toEqual(['Agent', 'AskUserQuestion', 'Read', 'Return', 'Select']);
-    expect(last.tools.toSorted()).toEqual(['Read', 'Return', 'Select', 'WebFetch', 'web_search']);
+    expect(last.tools.toSorted()).toEqual(['Read', 'Return', 'Select', 'WebFetch', 'WebSearch']);
     expect(last.results.map(({ isError }) => isError)).toEqual([true, true]);
   });
 
