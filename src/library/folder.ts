@@ -103,7 +103,7 @@ function withProject(top: string, own: Map<string, string>): Map<string, string>
       : [];
   });
   const files = new Map([...own, ...settings]);
-  const project = isClaude ? dirname(top) : projects[0];
+  const project = isClaude ? dirname(top) : projects.find(hasProjectRules);
   if (!project) return files;
   const [outer, inner] = instructionsOf(project, policyFinder(settingsIn(files))('').shared);
   const servers = join(project, SERVER_FILE);

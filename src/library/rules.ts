@@ -28,6 +28,8 @@ const MAIN_ARGUMENT = /^(command|file_path|notebook_path|path|url|subagent_type|
 const ARGUMENT = /^([\w-]+)\s*:\s*(.*)$/s;
 /** Claude Code's tools take these too. */
 const FOREIGN_ARGUMENTS = new Set(['run_in_background', 'dangerouslyDisableSandbox', 'isolation', 'effort', 'name']);
+/** `ls *, git diff:*`, and not `awk -F, *`. */
+const COMMAND_LIST = /^[^,"']+(?:(?:(?<=\*),|, )[a-z][^,"']*)+$/;
 const MOST_ALTERNATIVES = 1000;
 
 const isBuiltIn = (tool: string): tool is BuiltInTool => Object.hasOwn(CALLS, tool);
@@ -97,9 +99,10 @@ function scopedTargets(tool: string, written: string, effect: Effect): Target[] 
 /** Commas part several patterns. One that forbids is also taken whole, as a name or a command may hold a comma. */
 function scopesOf({ tool, scope = '' }: Grant, effect: Effect): string[] {
   if (!scope.trim()) throw new Fault('there is nothing between its brackets');
-  if (!isBuiltIn(tool) && !WRITERS.test(tool)) return [scope.trim()];
+  const isList = tool === 'Bash' ? COMMAND_LIST.test(scope) : isBuiltIn(tool) || WRITERS.test(tool);
+  if (!isList) return [scope.trim()];
   const whole = tool === 'Bash' ? [scope] : alternativesOf(scope);
-  const parts = whole.flatMap((one) => one.split(tool === 'Bash' ? /(?<=\*),|, / : ','));
+  const parts = whole.flatMap((one) => one.split(','));
   const kept = tool === 'WebFetch' || effect === 'only' ? parts : [...whole, ...parts];
   return [...new Set(kept.map((one) => one.trim()).filter(Boolean))];
 }

@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { readFolder } from '../../src/library/folder.ts';
+import { hasDefinitions, readFolder } from '../../src/library/folder.ts';
 import { loadLibrary } from '../../src/library/load.ts';
 import { agent } from './files.js';
 
@@ -84,4 +84,65 @@ test('a missing folder and a huge file are refused by name', () => {
   expect(() => readFolder(join(folderOf({}), 'none'))).toThrow(/There is no folder .*none/);
   expect(() => readFolder(folderOf({ 'a.md': huge }))).toThrow(/a.md is over 4 MB/);
   expect(readFolder(folderOf({ 's/SKILL.md': '', 's/x.csv': huge })).get('s/x.csv')).toMatch(/not loaded/);
+});
+
+const SETTINGS = JSON.stringify({
+  env: { TOKEN: 'sk-env' },
+  apiKeyHelper: 'echo sk-helper',
+  permissions: { deny: ['Read(private.md)'], allow: ['Bash(curl -u sk-allow *)', 'mcp__shop'] },
+  hooks: { PreToolUse: [{ matcher: 'Bash', hooks: [{ type: 'command', command: 'check sk-hook' }] }] },
+});
+
+test.each(['p/.claude', 'p/agents', 'p/agents/team'])(
+  "%s takes the project's rules, and none of its secrets",
+  (dir) => {
+    const top = folderOf({
+      'p/.claude/settings.local.json': SETTINGS,
+      'p/agents/team/a.md': agent('a'),
+      'p/CLAUDE.md': 'Delegate. @private.md',
+      'p/private.md': 'sk-import',
+    });
+    const files = readFolder(join(top, dir));
+    const { rules, builtIn } = loadLibrary(files);
+
+    expect([...files.values()].join()).not.toContain('sk-');
+    expect([...new Set(rules.map(({ written }) => written))]).toEqual([
+      'Read(private.md)',
+      'mcp__shop__*',
+      'a PreToolUse hook',
+    ]);
+    expect(builtIn.get('main').instructions).toBe('Delegate. @private.md');
+    // A Worker reads the same files again, as a folder of their own.
+    expect(readFolder(folderOf(Object.fromEntries(files)))).toEqual(files);
+  },
+);
+
+test('a project with a CLAUDE.md alone gives main that and the stock agents, and is not searched', () => {
+  const top = folderOf({
+    'CLAUDE.md': 'Delegate.',
+    'docs/a.md': agent('a'),
+    'agents/bot.py': '',
+    'agents/README.md': 'Bots',
+  });
+  const { agents, builtIn } = loadLibrary(readFolder(join(top, '.claude')));
+
+  expect(agents.size).toBe(0);
+  expect(builtIn.get('main')).toMatchObject({
+    instructions: 'Delegate.',
+    children: ['general-purpose', 'Explore', 'Plan'],
+  });
+  expect(['agents', 'docs', 'none'].map((dir) => hasDefinitions(join(top, dir)))).toEqual([false, true, false]);
+  expect(loadLibrary(readFolder(join(top, 'docs'))).agents.get('a').instructions).toBeUndefined();
+});
+
+test("a rule with a project's full path holds for its files, and settings that cannot be opened are refused", () => {
+  const top = folderOf({ 'agents/a.md': agent('a'), '.claude/CLAUDE.md': '' });
+  writeFileSync(
+    join(top, '.claude/settings.json'),
+    JSON.stringify({ permissions: { deny: [`Read(/${top}/keys/*)`] } }),
+  );
+  expect(loadLibrary(readFolder(join(top, 'agents'))).rules.map(({ pattern }) => pattern)).toContain('/keys/*');
+
+  symlinkSync(join(top, 'nowhere'), join(top, '.claude/settings.local.json'));
+  expect(() => readFolder(join(top, 'agents'))).toThrow(/permissions in .*settings.local.json cannot be read/);
 });
