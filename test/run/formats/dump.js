@@ -1,4 +1,5 @@
 // A state folder as text: one SQL file for each class of Durable Object and for R2's index, and R2's contents as JSON.
+import { isUtf8 } from 'node:buffer';
 import { globSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { DatabaseSync } from 'node:sqlite';
@@ -44,6 +45,9 @@ function statementsOf(file) {
   return rows.length ? [...column(`SELECT sql ${schema}`), ...rows] : [];
 }
 
+const contentOf = (bytes) => (isUtf8(bytes) ? bytes.toString() : { base64: bytes.toString('base64') });
+const bytesOf = (content) => (typeof content === 'string' ? content : Buffer.from(content.base64, 'base64'));
+
 /** Gives the files of a dump by name. The server must be down. */
 export function dumpState(state) {
   const find = (pattern) => globSync(pattern, { cwd: state }).toSorted();
@@ -53,7 +57,7 @@ export function dumpState(state) {
     const name = `${basename(dirname(path)).split('-').at(-1)}.sql`;
     if (statements.length) files[name] = `${files[name] ?? ''}${HEADING}${path}\n${statements.join(';\n')};\n`;
   }
-  const blobs = find('r2/*/blobs/*').map((path) => [path, readFileSync(join(state, path), 'utf8')]);
+  const blobs = find('r2/*/blobs/*').map((path) => [path, contentOf(readFileSync(join(state, path)))]);
   files[BLOBS] = `${JSON.stringify(Object.fromEntries(blobs), null, 2)}\n`;
   return files;
 }
@@ -74,7 +78,7 @@ export function restoreState(state, files) {
     mkdirSync(dirname(join(state, path)), { recursive: true });
     return join(state, path);
   }
-  for (const [path, text] of Object.entries(JSON.parse(files[BLOBS]))) writeFileSync(place(path), text);
+  for (const [path, content] of Object.entries(JSON.parse(files[BLOBS]))) writeFileSync(place(path), bytesOf(content));
   const dumps = Object.entries(files).flatMap(([name, text]) =>
     name.endsWith('.sql') ? text.split(HEADING).slice(1) : [],
   );
