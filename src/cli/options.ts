@@ -92,7 +92,8 @@ const LIMIT_FLAGS: Record<keyof Limits, keyof typeof LIMITS> = {
 };
 
 export function limitsFrom(values: Values<typeof LIMITS>): Partial<Limits> {
-  const read = (flag: keyof typeof LIMITS) => numberFlag(flag, values[flag], { whole: !['budget', 'minutes'].includes(flag) });
+  const read = (flag: keyof typeof LIMITS) =>
+    numberFlag(flag, values[flag], { whole: !['budget', 'minutes'].includes(flag) });
   return Object.fromEntries(Object.entries(LIMIT_FLAGS).map(([limit, flag]) => [limit, read(flag)]));
 }
 

@@ -51,7 +51,8 @@ export async function present(session: Session, run: RunView, { out, json, round
   for (const delivery of run.deliveries) tell(describeDelivery(delivery));
   if (run.round > 1 && round === undefined)
     tell(`This is round ${run.round}. For an earlier one's question and report: ${hint(`show ${run.id} --round N`)}`);
-  if (run.resume) tell(`To redo what is unfinished: ${hint(['resume', run.id, ...flagsFor(run.resume.limits)].join(' '))}`);
+  if (run.resume)
+    tell(`To redo what is unfinished: ${hint(['resume', run.id, ...flagsFor(run.resume.limits)].join(' '))}`);
   return isSaved ? undefined : CONFLICT;
 }
 

@@ -8,7 +8,7 @@ type Gaps = ReadonlyMap<string, { call: string; gaps: Gap[] }>;
 const gapsAmong = new WeakMap<Journal['withGaps'], Gaps>();
 
 /** What failed and was not later made good, by key, oldest first. The same map until that changes. */
-export function openGaps(journal: Journal): Gaps {
+function openGaps(journal: Journal): Gaps {
   const known = gapsAmong.get(journal.withGaps);
   if (known) return known;
   const open = new Map<string, { call: string; gaps: Gap[] }>();
@@ -56,7 +56,7 @@ function printsBlank(templates: string, field: string): boolean {
 }
 
 /** The answers that these templates would print blanks for, unless a later call has made them good. */
-export function blanksIn(journal: Journal, templates: string): { call: string; gap: Gap }[] {
+function blanksIn(journal: Journal, templates: string): { call: string; gap: Gap }[] {
   const blanks = new Map<string, { call: string; gap: Gap }>();
   for (const { call, lacking = {}, mends = [] } of journal.withGaps) {
     for (const key of mends) blanks.delete(key);

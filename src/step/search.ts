@@ -10,6 +10,8 @@ import type { Frame } from './frame.ts';
 import { textBlock } from './show.ts';
 import { takeTurn, textsOf } from './turn.ts';
 
+export type Found = { findings: string; sources: { title: string; url: string; date: string | null }[] };
+
 export const SEARCH_AGENT: Agent = {
   ...DEFAULTS,
   name: SEARCHER,
@@ -56,6 +58,6 @@ export async function driveSearch(step: StepContext): Promise<Conclusion> {
     .slice(results.length ? 1 : 0)
     .join('\n\n')
     .trim();
-  journal.put('ending', { answer: { findings, sources }, gaps: [] });
+  journal.put('ending', { answer: { findings, sources } satisfies Found, gaps: [] });
   return { kind: 'done', summary: headOf(findings, 200) };
 }

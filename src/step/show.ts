@@ -41,7 +41,8 @@ async function describeAll(step: StepContext, calls: Call[]): Promise<string[]> 
   );
   const tokens = Math.max(SMALLEST_PREVIEW_TOKENS, Math.min(PREVIEW_TOKENS, Math.floor(REPLY_TOKENS / calls.length)));
   // A skill's instructions and a person's answers cannot be asked for in parts.
-  const pageOf = (at: number) => (calls[at]!.tool === 'Read' || calls[at]!.args.file ? results[at]!.text : undefined);
+  const pageOf = (at: number) =>
+    ['Read', 'WebSearch'].includes(calls[at]!.tool) || calls[at]!.args.file ? results[at]!.text : undefined;
   const share = shareAmong(calls.flatMap((_, at) => pageOf(at) ?? []));
   return results.map(({ name, error, text, note }, at) => {
     const page = pageOf(at);

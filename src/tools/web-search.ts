@@ -1,10 +1,9 @@
 import { Fault } from '../errors.ts';
-import { isObject, type JsonObject } from '../json.ts';
+import type { JsonObject } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Tool } from '../step/call.ts';
 import { runChildren } from '../step/children.ts';
-import { SEARCH_AGENT } from '../step/search.ts';
-import { linksIn } from '../values/links.ts';
+import { type Found, SEARCH_AGENT } from '../step/search.ts';
 
 /** Searches are many ways to one end, so any that succeeds makes up for those that failed. */
 const GAP = 'WebSearch';
@@ -26,9 +25,12 @@ export const webSearchTool: Tool<ArgumentsOf<'WebSearch'>> = {
       return { agent: SEARCH_AGENT, orders: [{ task: { prompt: query, input }, model: cheapest.id }] };
     });
     const { ending } = each[0]!;
-    if (ending?.status === 'done' && isObject(ending.answer)) {
+    if (ending?.status === 'done') {
+      const value = ending.answer as Found;
+      const listed = value.sources.map(({ title, url, date }) => `- ${title}${date ? ` (${date})` : ''}: ${url}`);
+      const text = `Stored as ${call.name}:\n${value.findings}\n\nSources:\n${listed.join('\n') || 'None.'}`;
       // The findings are a model's words, so only the sources vouch for links.
-      return { value: ending.answer, links: linksIn(ending.answer.sources ?? []), mends: [GAP] };
+      return { value, text, links: value.sources.map(({ url }) => url), mends: [GAP] };
     }
     const cause = ending ? (ending.error ?? 'It was stopped.') : 'The run has met its limit on fetches.';
     const text = `WebSearch (${query}) failed: ${cause}`;

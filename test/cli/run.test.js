@@ -116,7 +116,14 @@ test('a rehearsal with no terminal waits for nobody', async () => {
   const { json } = await project({
     asker: {
       tools: 'AskUserQuestion',
-      steps: [{ AskUserQuestion: { questions: [{ question: 'How deep?', options: [{ label: 'quick' }, { label: 'deep' }], default: 'deep' }], as: 'depth' } }],
+      steps: [
+        {
+          AskUserQuestion: {
+            questions: [{ question: 'How deep?', options: [{ label: 'quick' }, { label: 'deep' }], default: 'deep' }],
+            as: 'depth',
+          },
+        },
+      ],
       body: 'Going {{ depth }}.',
     },
   });
@@ -139,7 +146,9 @@ test("`show` says that there are other rounds, and prints each one's question an
   const shown = (stdout, said) => ({ stdout, stderr: expect.stringContaining(said) });
   expect(await edaha('show', id, '--wait')).toMatchObject(shown('It is green.\n', `edaha show ${id} --round N`));
   expect(await edaha('show', id, '--round', '1')).toMatchObject(shown('Tea.\n', 'Round 1 of 2, done: Name a drink'));
-  expect(await edaha('show', id, '--round', '2')).toMatchObject(shown('It is green.\n', 'Round 2 of 2, done: Why that?'));
+  expect(await edaha('show', id, '--round', '2')).toMatchObject(
+    shown('It is green.\n', 'Round 2 of 2, done: Why that?'),
+  );
   expect(await edaha('show', id, '--round', '3')).toMatchObject({ code: 2, ...shown('', 'has 2 rounds') });
 });
 
@@ -175,7 +184,11 @@ describe.runIf(hasTerminals)('on a terminal', () => {
 });
 
 test("a run has the terminal's time zone, or the one given", async () => {
-  const clock = { tools: 'Glob', steps: [{ Glob: { pattern: '*' } }], body: `{{ "2027-01-04T22:00:00Z" | date: "%F %H:%M" }}` };
+  const clock = {
+    tools: 'Glob',
+    steps: [{ Glob: { pattern: '*' } }],
+    body: `{{ "2027-01-04T22:00:00Z" | date: "%F %H:%M" }}`,
+  };
   const { edaha, env } = await project({ clock });
   const timeIn = async (TZ, ...flags) => {
     Object.assign(env, { TZ });

@@ -24,7 +24,8 @@ test('a folder is taken as git sees it, less its secrets and the state', () => {
     }
   };
   const git = (...args) => execFileSync('git', args, { cwd: folder, stdio: 'ignore' });
-  const taken = (place) => Object.keys(readUploads([`${folder}/${place}`], { state: join(folder, 'state') })).toSorted();
+  const taken = (place) =>
+    Object.keys(readUploads([`${folder}/${place}`], { state: join(folder, 'state') })).toSorted();
   write(['.gitignore'], 'dist/\n*.log\n');
   write(['vendor/.gitignore'], 'built.js\n');
   write(['.github/ci.yml', '.env.example', '.env', 'app/.dev.vars', 'app/お茶.js', 'kept.log', 'gone.txt']);

@@ -77,7 +77,7 @@ describe('the stand-in model', () => {
     const { run, report } = await edaha.run('editor', { prompt: 'Tell me about lava' });
 
     expect(run).toMatchObject({ status: 'done', rehearsal: true, usage: { searches: 1 } });
-    expect(treeOf(run)).toEqual(['1 editor', '2 sage', '2 scout', ...Array(5).fill('3 scribe')]);
+    expect(treeOf(run)).toEqual(['1 editor', '2 sage', '2 scout', '3 edaha:search', ...Array(5).fill('3 scribe')]);
     expect(report).toContain('Sample item 5');
     expect(report).toContain('](https://example.com/samples/source-1)');
     expect(report).toContain('Tell me about lava');

@@ -61,18 +61,6 @@ describe('a stop reason', () => {
     expect((await edaha.run('leaf')).report).toBe('Enough\n');
   });
 
-  test('pause_turn calls again with the reply so far', async () => {
-    edaha.script({
-      reader: inOrder(
-        reply([search('q', [{ url: 'https://a.example/1', title: 'A' }])], { stop: 'pause_turn' }),
-        'Found',
-      ),
-    });
-    const { report } = await edaha.run('reader');
-    expect(report).toBe('Found\n');
-    expect(edaha.model.requests[1].body.messages.at(-1).role).toBe('assistant');
-  });
-
   test('max_tokens tries again with more room, and runs none of the cut calls', async () => {
     edaha.script({ reader: inOrder(reply([call('WebFetch', { url: FEED })], { stop: 'max_tokens' }), 'Whole') });
     const { report, run } = await edaha.run('reader');
@@ -128,14 +116,15 @@ describe('an answer', () => {
     edaha.web({ [FEED]: rss([{ title: 'One', link: 'https://example.com/one' }]) });
     const links = ['https://example.com/given', FEED, 'https://example.com/one', 'https://a.example/1'];
     edaha.script({
-      reader: turns(call('WebFetch', { url: FEED }), [
-        search('q', [{ url: links[3], title: 'A' }]),
+      reader: turns(
+        [call('WebFetch', { url: FEED }), call('WebSearch', { query: 'one' })],
         `See ${links.join(' and ')}.`,
-      ]),
+      ),
+      'edaha:search': [search('one', [{ title: 'A', url: links[3] }]), 'Found.'],
     });
     const { run, report } = await edaha.run('reader', { prompt: `Start at ${links[0]}` });
     expect(report).not.toContain('unverified');
-    expect(run.usage).toMatchObject({ calls: 2, searches: 1 });
+    expect(run.usage).toMatchObject({ calls: 3, searches: 1 });
   });
 
   test('that cites a link it never saw is asked to repair it, then marked, and its parent is told', async () => {

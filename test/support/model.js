@@ -105,6 +105,8 @@ export async function startModel({ script, agentOf = () => undefined } = {}) {
         );
       }
       answer = toReply(scripted);
+      if (answer.blocks.some(({ type }) => type === 'server_tool_use') && !request.tools.includes('web_search'))
+        throw new Error('The API searches only when its search tool is among the tools.');
       send(response, body, answer);
     } catch (error) {
       refuse(response, 400, `The script threw: ${error.stack}`);

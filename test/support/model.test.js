@@ -49,12 +49,13 @@ test('a paused turn may be continued, and a finished one may not', async () => {
   const found = search('leaves', [{ title: 'Leaves', url: 'https://example.com/' }]);
   model.script(turns(reply(found, { stop: 'pause_turn', usage: { input_tokens: 7 } }), 'Done'));
 
-  const paused = await ask();
+  const tools = [{ type: 'web_search_20260318', name: 'web_search' }];
+  const paused = await ask({ tools });
   const messages = [user('Hi'), assistant(paused.content)];
-  const { content } = await ask({ messages });
+  const { content } = await ask({ tools, messages });
 
   expect(paused.usage).toMatchObject({ input_tokens: 7, server_tool_use: { web_search_requests: 1 } });
-  await expectRefused(ask({ messages: [user('Hi'), assistant([...paused.content, ...content])] }), 'prefill');
+  await expectRefused(ask({ tools, messages: [user('Hi'), assistant([...paused.content, ...content])] }), 'prefill');
 });
 
 test.each([

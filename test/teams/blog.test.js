@@ -33,9 +33,11 @@ const team = {
   'blog-planner': turns(write('plan.md', 'For gardeners'), 'Moss is odd.'),
   'blog-researcher': turns(
     read('plan.md'),
-    [search('moss', [{ title: 'A study', url: STUDY }]), write('research.md', `Rootless: ${STUDY}`)],
+    call('WebSearch', { query: 'moss' }),
+    write('research.md', `Rootless: ${STUDY}`),
     { sources: [STUDY] },
   ),
+  'edaha:search': [search('moss', [{ title: 'A study', url: STUDY }]), 'Rootless.'],
   'blog-outliner': turns(read('plan.md', 'research.md'), write('outline.md', 'Roots first'), 'Moss'),
   'blog-drafter': turns(read('plan.md', 'research.md', 'outline.md'), write('post.md', POST), 'Moss'),
   'blog-critic': turns(read('post.md'), { findings: ['It is immortal.', 'It is green.'].map(finding) }),
@@ -92,7 +94,7 @@ describe('the blog team', () => {
       ),
     ];
 
-    expect(having('web_search', 'WebFetch')).toEqual(['blog-researcher', 'blog-verifier']);
+    expect(having('web_search', 'WebFetch')).toEqual(['blog-researcher', 'edaha:search', 'blog-verifier']);
     expect(having('Write', 'Edit')).toEqual(['blog-planner', 'blog-researcher', 'blog-outliner', 'blog-drafter']);
   });
 

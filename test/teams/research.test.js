@@ -19,10 +19,15 @@ const source = (url) => ({
   facts: ['So.'],
 });
 
-function worker({ prompt }) {
-  const url = pageFor(queryIn(prompt));
-  return [search(queryIn(prompt), [{ title: 'A study', url }]), { sources: [source(url)], gaps: '' }];
+function worker({ prompt, history }) {
+  const query = queryIn(prompt);
+  const hasSearched = history.some(({ name }) => name === 'WebSearch');
+  return hasSearched ? { sources: [source(pageFor(query))], gaps: '' } : call('WebSearch', { query });
 }
+
+const searcher = {
+  'edaha:search': ({ prompt }) => [search(prompt, [{ title: 'A study', url: pageFor(prompt) }]), 'So.'],
+};
 
 /** As many workers as the skill's own text gives for this depth. */
 const startWorkers = (depth, { prompt }) =>
@@ -45,6 +50,7 @@ describe('/research', () => {
   test('asks for the depth, and goes on from the answer after a restart', async () => {
     const options = ['quick', 'standard', 'deep'].map((label) => ({ label }));
     edaha.script({
+      ...searcher,
       '/research': turns(
         call('AskUserQuestion', { questions: [{ question: 'How deep?', options, default: 'standard' }] }),
         (request) => startWorkers(request.results[0].text.split('\n').at(-1), request),
@@ -73,6 +79,7 @@ describe('/research', () => {
   ])('%s has %i workers at once, within the default budget', async (depth, workers) => {
     const allArrived = Promise.withResolvers();
     edaha.script({
+      ...searcher,
       '/research': turns(givenDepth, citeAll),
       'research-worker': async (request) => {
         if (edaha.model.requestsOf('research-worker').length === workers) allArrived.resolve();
@@ -101,11 +108,15 @@ describe('/research', () => {
       call('Write', { file_path: 'notes.md', content: 'Mine' }),
       call('AskUserQuestion', { questions: [{ question: 'Which pump?' }] }),
     ];
-    edaha.script({ '/research': turns(givenDepth, citeAll), 'research-worker': turns(overreach, worker) });
+    edaha.script({
+      ...searcher,
+      '/research': turns(givenDepth, citeAll),
+      'research-worker': turns(overreach, worker, worker),
+    });
 
     const { run } = await research('quick');
     const [lead] = edaha.model.requestsOf('/research');
-    const last = edaha.model.requestsOf('research-worker').at(-1);
+    const last = edaha.model.requestsOf('research-worker').findLast(({ turn }) => turn === 2);
 
     expect(run.status).toBe('done');
     expect([lead.model, last.model]).toEqual([expect.stringContaining('opus'), expect.stringContaining('sonnet')]);
@@ -116,6 +127,7 @@ describe('/research', () => {
 
   test('goes on when a worker fails, and the report says what is missing', async () => {
     edaha.script({
+      ...searcher,
       '/research': turns(givenDepth, citeAll),
       'research-worker': (request) => (queryIn(request.prompt) === 'q1' ? httpError(400) : worker(request)),
     });
@@ -131,8 +143,9 @@ describe('/research', () => {
   test('sends back a worker or a lead that cites a page which nobody found', async () => {
     const invented = 'https://example.com/invented';
     edaha.script({
+      ...searcher,
       '/research': turns(givenDepth, `So. [1](${invented})`, citeAll),
-      'research-worker': turns({ sources: [source(invented)], gaps: '' }, worker),
+      'research-worker': turns({ sources: [source(invented)], gaps: '' }, worker, worker),
     });
 
     const { run, report } = await research('quick');
@@ -158,9 +171,9 @@ test('in rehearsal, several detached runs go on together, and only the one with 
     const standard = await ended(asking);
 
     expect([quick, standard, deep].map(({ status, nodeCount }) => `${status} ${nodeCount}`)).toEqual([
-      'done 3',
       'done 5',
       'done 9',
+      'done 17',
     ]);
     expect(standard.report).toContain('# (rehearsal) heat pumps\n');
     expect(headingsOf(deep.report)).toEqual(SECTIONS);

@@ -41,6 +41,26 @@ test("the API's search is never sent together with structured output", async () 
   expect(edaha.model.requests).toHaveLength(3);
 });
 
+test('a search that the API pauses is continued', async () => {
+  edaha.script({ 'edaha:search': inOrder(reply(found.slice(0, 2), { stop: 'pause_turn' }), 'Owls hoot.') });
+  expect((await edaha.run('fixed', { prompt: 'owls' })).report).toBe('Owls hoot. Owls\n');
+  expect(edaha.model.requests[1].body.messages.at(-1).role).toBe('assistant');
+});
+
+test('a model is shown all of the findings and sources', async () => {
+  const sources = numbers(10).items.map((at) => ({
+    title: `Page ${at}`,
+    url: `https://example.com/${'x'.repeat(90)}${at}`,
+  }));
+  edaha.script({
+    scout: turns(ask, 'Owls.'),
+    'edaha:search': [search('owls', sources), `${'Owls hoot. '.repeat(600)}The end.`],
+  });
+  await edaha.run('scout');
+  const [{ text }] = edaha.model.requestsOf('scout')[1].results;
+  expect([text.includes('The end.'), text.includes(sources[9].url)]).toEqual([true, true]);
+});
+
 test('searches count as fetches', async () => {
   edaha.script({ scout: turns([ask, call('WebSearch', { query: 'larks' })], 'Birds.'), 'edaha:search': found });
   const { run } = await edaha.run('scout', { limits: { fetches: 1 } });

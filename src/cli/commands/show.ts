@@ -18,7 +18,9 @@ async function tellRound({ client }: Session, run: RunView, number: number) {
   const round = (await client.rounds(run.id)).find((one) => one.round === number);
   if (!round) throw new Fault(`Run ${run.id} has ${count(run.round, 'round')}.`, 'not_found');
   const question = round.kind === 'resume' ? 'a resume' : (round.message ?? run.prompt);
-  tell(`Round ${number} of ${run.round}, ${round.status ?? (number < run.round ? 'ended' : run.status)}${question ? `: ${question}` : ''}`);
+  tell(
+    `Round ${number} of ${run.round}, ${round.status ?? (number < run.round ? 'ended' : run.status)}${question ? `: ${question}` : ''}`,
+  );
   if (round.reason && number < run.round) tell(round.reason);
 }
 

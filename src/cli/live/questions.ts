@@ -10,7 +10,9 @@ export function describeQuestion({ agent, kind, text, options, expiresAt, ...que
   );
   const verb = { question: 'asks', approval: 'needs approval', message: 'says' }[kind];
   const wait = duration(expiresAt - Date.now());
-  const outcome = question.default ? `it takes "${oneLine(question.default)}"` : kind === 'question' && 'the question fails';
+  const outcome = question.default
+    ? `it takes "${oneLine(question.default)}"`
+    : kind === 'question' && 'the question fails';
   const fallback = outcome ? [`With no answer in ${wait}, ${outcome}.`] : [];
   return [`${agent} ${verb}: ${text}`, ...choices, ...fallback].join('\n');
 }
