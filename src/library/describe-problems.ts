@@ -4,7 +4,7 @@ import type { Problem } from './definition.ts';
 
 /** Problems as compilers print them: a warning that many files share is said once, and the errors come last. */
 export function describeProblems(problems: Problem[], folder = ''): string {
-  const placeOf = ({ file, line }: Problem) => `${join(folder, file)}:${line}`;
+  const placeOf = ({ file, line }: Problem) => `${join(file.startsWith('./') ? '' : folder, file)}:${line}`;
   const { warning = [], error = [] } = Object.groupBy(problems, ({ severity }) => severity);
   const groups = [...Map.groupBy(warning, ({ message }) => message).values(), ...error.map((one) => [one])];
   return groups

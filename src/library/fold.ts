@@ -27,7 +27,7 @@ const wordingOf = ({ rules = [] }: Agent) =>
   JSON.stringify(union(rules.map(({ effect, on, tool, pattern }) => `${effect} ${on} ${tool} ${pattern}`)).toSorted());
 
 /** A fold must never loosen what a file restricts, nor take from the caller what it had. */
-export function whyNotInto(caller: Agent, child: Agent, projectRules: Rule[] = []): string | undefined {
+export function whyNotInto(caller: Agent, child: Agent, rulesAbove: Rule[] = []): string | undefined {
   const withheld = child.tools.filter((tool) => isAmong(tool, caller.disallowedTools) && tool !== 'Agent');
   const clash = child.mcpServers.find((server) =>
     caller.mcpServers.some((own) => own.name === server.name && JSON.stringify(own) !== JSON.stringify(server)),
@@ -40,7 +40,7 @@ export function whyNotInto(caller: Agent, child: Agent, projectRules: Rule[] = [
       !caller.disallowedTools.some((own) => covers(own, barred)) &&
       caller.tools.some((tool) => covers(tool, barred) || covers(barred, tool)),
   );
-  const rules = [...projectRules, ...(caller.rules ?? [])];
+  const rules = [...rulesAbove, ...(caller.rules ?? [])];
   const names = [child.name, shortName(child.name)];
   const isGuarded = (['tool', 'agent'] as const).some((on) => verdictOn(rules, { tool: 'Agent', on, names }));
   const cause = [
@@ -116,6 +116,12 @@ export function folded(library: Library, root: string, asked: string[]): { libra
   const rootAgent = definitionOf(library, root);
   if (!folding.size || !rootAgent) return { library, warnings: [] };
 
+  // Any agent may be above a caller, and hand down its rules on whom to start.
+  const everyone = [...library.agents.values(), ...library.skills.values()];
+  const rulesAbove = [
+    ...library.rules,
+    ...everyone.flatMap(({ rules = [] }) => rules.filter(({ on }) => on === 'agent')),
+  ];
   const warnings = new Set<string>();
   const unplaced = new Set(wanted);
   const childrenOf = (agent: Agent) => startableBy(agent, agent.name === rootAgent.name);
@@ -128,7 +134,7 @@ export function folded(library: Library, root: string, asked: string[]): { libra
     for (let name; (name = childrenOf(caller).find((child) => eligible.has(child) && !taken.has(child)));) {
       taken.add(name);
       const child = library.agents.get(name)!;
-      const refusal = whyNotInto(caller, child, library.rules);
+      const refusal = whyNotInto(caller, child, rulesAbove);
       for (const warning of refusal ? [refusal] : foldWarnings(library, caller, child)) warnings.add(warning);
       if (refusal) continue;
       unplaced.delete(name);

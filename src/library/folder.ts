@@ -6,6 +6,7 @@ import sniffEncoding from 'html-encoding-sniffer';
 import { Fault, messageOf } from '../errors.ts';
 import { withImports } from './instructions.ts';
 import {
+  CURRENT,
   isMarkdown,
   isSkillFile,
   layOut,
@@ -29,7 +30,7 @@ const CLAUDE_ENTRIES = new Set([...CLAUDE_ROOMS, 'rules', 'CLAUDE.md']);
 const LARGEST_FILE = 4 * 2 ** 20;
 
 const isSkipped = (name: string) =>
-  name === 'node_modules' || (name.startsWith('.') && !['.claude', OUTER, SERVER_FILE].includes(name));
+  name === 'node_modules' || (name.startsWith('.') && !['.claude', OUTER, CURRENT, SERVER_FILE].includes(name));
 const isBundled = (name: string) => BUNDLED_EXTENSIONS.some((extension) => name.endsWith(`.${extension}`));
 
 const isTooLarge = (path: string) => statSync(path).size > LARGEST_FILE;
@@ -66,7 +67,12 @@ function settingsAt(folder: string, prefix: string, project: string, names = SET
     }
   });
   const shipped = shippable(texts, { project: withSlashes(project), home: withSlashes(homedir()) });
-  return found.map((name, at) => [prefix + name, shipped[at]!]);
+  // Outside `.claude`, a file of this name may be any program's.
+  const isOurs = (text: string) =>
+    basename(folder) === '.claude' || /permission|hooks|deny|disabled|ignorePatterns|unreadable/i.test(text);
+  return found.flatMap((name, at) =>
+    shipped[at] !== '{}' && isOurs(texts[at]!) ? [[prefix + name, shipped[at]!] as [string, string]] : [],
+  );
 }
 
 /** The folders above `top` that may be its project, nearest first. They end at a repository's top, and before a home. */
@@ -92,6 +98,16 @@ function instructionsOf(project: string, rules: Rule[]): [outer: string, inner: 
   return [imported('CLAUDE.md'), imported('.claude/CLAUDE.md')];
 }
 
+/** A project's settings also hold for agents from elsewhere, such as the shipped teams, as they work on its files. */
+function currentSettings(top: string, projects: string[]): [string, string][] {
+  const here = process.cwd();
+  const isRead = (folder: string) =>
+    projects.includes(folder) || (folder + sep).startsWith(top + sep) || join(folder, '.claude') === top;
+  const project = [here, ...projectsAbove(here)].find((folder) => isFolder(join(folder, '.claude')));
+  if (!project || project === homedir() || isRead(project)) return [];
+  return settingsAt(join(project, '.claude'), `${CURRENT}/.claude/`, project);
+}
+
 /** The files with what their folder takes from the project around it. */
 function withProject(top: string, own: Map<string, string>): Map<string, string> {
   const isClaude = basename(top) === '.claude';
@@ -102,7 +118,7 @@ function withProject(top: string, own: Map<string, string>): Map<string, string>
       ? settingsAt(folder, `${`${OUTER}/`.repeat(at + 1)}.claude/`, project)
       : [];
   });
-  const files = new Map([...own, ...settings]);
+  const files = new Map([...own, ...settings, ...currentSettings(top, projects)]);
   const project = isClaude ? dirname(top) : projects.find(hasProjectRules);
   if (!project) return files;
   const [outer, inner] = instructionsOf(project, policyFinder(settingsIn(files))('').shared);

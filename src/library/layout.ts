@@ -35,12 +35,14 @@ export const OUTER = '.outer';
 
 /** The CLAUDE.md of the project around any other folder. It is for the main conversation, and not for that folder's agents. */
 export const MAIN_INSTRUCTIONS = `${OUTER}/main.md`;
+/** Stands for the project that a command is run in, where the agents folder lies outside it. */
+export const CURRENT = '.current';
 export const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
 export const PLUGIN_HOOKS = 'hooks/hooks.json';
 
 /** A file's path as a person knows it. */
 export const shownPath = (file: string): string =>
-  file.replace(MAIN_INSTRUCTIONS, `${OUTER}/CLAUDE.md`).replaceAll(`${OUTER}/`, '../');
+  file.replace(MAIN_INSTRUCTIONS, `${OUTER}/CLAUDE.md`).replaceAll(`${OUTER}/`, '../').replace(`${CURRENT}/`, './');
 
 /** The paths by which a project's rules may know a file of its agents folder. */
 export const projectPathsOf = (file: string): string[] => [file, `.claude/${file}`, `agents/${file}`];
@@ -58,7 +60,7 @@ const foldersOf = (path: string) =>
   path
     .split('/')
     .slice(0, -1)
-    .filter((folder) => folder !== '.claude' && folder !== OUTER);
+    .filter((folder) => !['.claude', OUTER, CURRENT].includes(folder));
 const stemOf = (path: string) => basename(path).replace(/\.\w+$/, '');
 
 /** The first of Claude Code's own folders on a path: its name, what holds it, and what is below it. */

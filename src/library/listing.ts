@@ -39,11 +39,14 @@ function entryOf(agent: Agent, standings?: Map<string, Standing>): z.infer<typeo
   return { name, description, file, team, model, tools, input, limits, steps: Boolean(steps), schedule, deliversTo };
 }
 
-export const listingOf = ({ agents, skills, problems }: Library, standings?: Map<string, Standing>): Listing => ({
+export const listingOf = (
+  { agents, skills, rules, problems }: Library,
+  standings?: Map<string, Standing>,
+): Listing => ({
   agents: [...agents.values()].map((agent) => entryOf(agent, standings)),
   skills: [...skills.values()].map(({ name, description, file, team, argumentHint, userInvocable, definition }) => {
     return { ...entryOf(definition, standings), name, description, file, team, argumentHint, userInvocable };
   }),
   problems,
-  digest: hashOf(JSON.stringify([...agents.values(), ...skills.values()])),
+  digest: hashOf(JSON.stringify([...agents.values(), ...skills.values(), ...rules])),
 });

@@ -92,7 +92,7 @@ export function policyFinder(
     !over(file).findLast((one) => 'disableAllHooks' in one.settings)?.settings.disableAllHooks;
 
   const read = all.map(({ file, folder, settings }) => {
-    const origin = shownPath(file).replaceAll('../', '');
+    const origin = shownPath(file).replaceAll(/\.\.?\//g, '');
     const report = (severity: Problem['severity'], message: string) =>
       problems.push({ file, line: 1, severity, message });
     if (settings.unreadable) report('error', `Its permissions cannot be enforced: ${settings.unreadable}`);

@@ -2,7 +2,7 @@
 import { matchesGlob } from 'node:path/posix';
 import * as z from 'zod';
 import { describeIssues } from '../errors.ts';
-import { isObject, type Json } from '../json.ts';
+import { isObject, type Json, leavesOf } from '../json.ts';
 import { BUILT_IN_TOOLS, grantOf } from './grants.ts';
 import { Hooks } from './hooks.ts';
 import { nearest } from './nearest.ts';
@@ -64,6 +64,8 @@ export function readSettingsFile(text: string): SettingsFile {
   return unreadable ? { unreadable } : data!;
 }
 
+const isBlank = (value: Json) => isObject(value) && !leavesOf(value).length && !('PreToolUse' in value);
+
 /** Where a project lies on its machine, with `/` between names. */
 export interface Whereabouts {
   project: string;
@@ -100,5 +102,11 @@ export function shippable(given: string[], whereabouts: Whereabouts): string[] {
       allow: located(allow),
     });
   }
-  return files.map((file) => JSON.stringify(file, null, 2));
+  return files.map((file) =>
+    JSON.stringify(
+      file,
+      (key, value: Json) => (['permissions', 'hooks', 'sandbox'].includes(key) && isBlank(value) ? undefined : value),
+      2,
+    ),
+  );
 }

@@ -1,7 +1,7 @@
 import { mkdirSync, mkdtempSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { hasDefinitions, readFolder } from '../../src/library/folder.ts';
 import { loadLibrary } from '../../src/library/load.ts';
 import { agent } from './files.js';
@@ -145,4 +145,18 @@ test("a rule with a project's full path holds for its files, and settings that c
 
   symlinkSync(join(top, 'nowhere'), join(top, '.claude/settings.local.json'));
   expect(() => readFolder(join(top, 'agents'))).toThrow(/permissions in .*settings.local.json cannot be read/);
+});
+
+test("the current project's settings hold for agents from elsewhere, and another program's are left alone", () => {
+  const top = folderOf({
+    'shop/.claude/settings.json': SETTINGS,
+    'teams/a.md': agent('a'),
+    'teams/settings.json': '[1]',
+  });
+  const cwd = vi.spyOn(process, 'cwd').mockReturnValue(join(top, 'shop'));
+  onTestFinished(() => cwd.mockRestore());
+  const files = readFolder(join(top, 'teams'));
+
+  expect(loadLibrary(files).rules[0]).toMatchObject({ written: 'Read(private.md)', origin: '.claude/settings.json' });
+  expect(files.has('settings.json')).toBe(false);
 });

@@ -127,14 +127,15 @@ test("a dry run holds the files that check read, and the project's bindings besi
     '.claude/agents/店員 1.md': SMALL['agents/clerk.md'],
     '.claude/skills/sum/SKILL.md': '---\nname: sum\ndescription: Adds.\n---\nAdd.',
     '.claude/skills/sum/scripts/sum.js': 'not a module (',
-    '.claude/settings.local.json': '{"env": {"SECRET": "private"}}',
+    '.claude/settings.local.json': '{"env": {"SECRET": "private"}, "permissions": {"deny": ["Read(.env)"]}}',
   });
   const { metadata, modules } = await dryRun(user);
 
   const texts = modules.filter(({ type }) => type === 'text/plain');
   const files = new Map(texts.map(({ path, bytes }) => [path, new TextDecoder().decode(bytes)]));
   expect(files).toEqual(readFolder(user.path('.claude')));
-  expect(files.size).toBe(4);
+  expect(files.size).toBe(5);
+  expect(JSON.parse(files.get('settings.local.json'))).toEqual({ permissions: { deny: ['Read(.env)'] } });
   expect([...files.values()].join()).toMatch(/Be brief[^]*Be kind/);
   const { durableObjects, queueProducers } = readBindings();
   const names = [...Object.keys({ ...durableObjects, ...queueProducers }), 'BUCKET', 'OWN'];

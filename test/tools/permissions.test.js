@@ -62,6 +62,8 @@ const edaha = useEdaha({
       hooks: { PreToolUse: [{ matcher: 'Edit|Write', hooks: [{ command: 'x' }] }] },
     },
     copier: { steps: [{ Read: { file_path: '{{ prompt }}', as: 'text' } }], body: '{{ text }}' },
+    narrow: { tools: 'Read(docs/**), Agent(stumbler)' },
+    stumbler: { steps: [{ Read: { file_path: 'src/a.js', as: 'code' } }, { Read: { file_path: 'none' } }] },
     'skills/notes/SKILL.md': { body: 'Take notes.' },
     'skills/notes/private.md': SECRET,
     'skills/notes/open.md': 'Open notes',
@@ -316,6 +318,18 @@ describe('patterns under tools', () => {
     expect(failures(lastResultsOf('coder'))).toEqual([false, false]);
   });
 
+  test('a failed child leaves no copy of a file that its parent may not read', async () => {
+    const leftover = async () => {
+      const [{ id }] = (await edaha.get('/runs')).runs;
+      return read(`${(await edaha.get(`/runs/${id}`)).nodes.at(-1).id}/code`);
+    };
+    edaha.script({ narrow: ({ turn }) => [() => start('stumbler'), leftover, () => 'Done.'][turn - 1]() });
+    await edaha.run('narrow', { files: FILES });
+
+    expect(failures(lastResultsOf('narrow'))).toEqual([true, true]);
+    expect(sentToModel()).not.toContain('let a;');
+  });
+
   test('those under disallowedTools and approve bind every child', async () => {
     edaha.script({
       wary: turns(start('coder'), 'Done.'),
@@ -332,6 +346,15 @@ describe('a skill', () => {
   test('keeps to the patterns of its allowed-tools', async () => {
     const { results } = await make('/status', bash('ls'), bash('cat docs/a.md'), write('b.md'), write('docs/b.md'));
     expect(failures(results)).toEqual([false, true, true, false]);
+  });
+
+  test('restricts the children that are started under it', async () => {
+    edaha.script({
+      free: turns(call('Skill', { skill: 'review' }), start('general-purpose'), 'Done.'),
+      main: turns(write('b.md'), 'Done.'),
+    });
+    await edaha.run('free');
+    expect(lastResultsOf('main')[0].text).toContain('denied by Write in skills/review/SKILL.md');
   });
 
   test('restricts the agent that loads it', async () => {

@@ -53,7 +53,8 @@ function readText(file: File, { offset, limit, as }: Args, call: CallContext): P
     const parsed = /\.json$/i.test(file.path) ? orFault(() => parseJson(whole)) : whole;
     return isFault(parsed) ? whole : parsed;
   };
-  if (!call.lenient) return { value: valueOf() };
+  // With `links`, it is no leftover of a failed node, so a parent meets its own rules when it reads the file.
+  if (!call.lenient) return { value: valueOf(), links: [] };
   const text = whole ? readPart(`./${file.path}`, whole, { offset, limit }) : `${file.path} is empty.`;
   const links = linksByOthers(call, file);
   if (as !== undefined || whole.length <= LONGEST_STORED_UNASKED) return { value: valueOf(), text, links };
