@@ -117,7 +117,7 @@ export class ShellGuard {
 
   #checkCommand(name: string, args: string[]): void {
     const line = [name, ...args].join(' ');
-    this.#check(WRAPPERS.has(name) ? forbidding(this.#rules) : this.#rules, line);
+    this.#check(WRAPPERS.has(name) || name === 'pwd' ? forbidding(this.#rules) : this.#rules, line);
     if (name !== 'find' || !args.includes('-delete') || !this.#isConfined) return;
     if (!this.#rules.some(({ effect, pattern }) => effect === 'only' && pattern.includes('-delete')))
       throw new Fault('find -delete is denied, as no pattern under Bash names it.', 'forbidden');
