@@ -1,10 +1,11 @@
 // Where a command's runs are: on a deployment, or in a state folder on this machine.
-import { existsSync, readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
 import type { Target } from '../client/http.ts';
 import { type Client, createClient } from '../client/index.ts';
 import { Fault, isFault } from '../errors.ts';
 import { count } from '../format.ts';
+import { hashOf } from '../hash.ts';
 import { fullDisk, isDiskFull, saysDiskIsFull } from '../local/disk.ts';
 import { type Visit, visitHost } from '../local/guest.ts';
 import { folderFile, type HostMessage, type Role } from '../local/protocol.ts';
@@ -29,13 +30,27 @@ export interface Session {
 const stateOf = ({ state = '.edaha', rehearse }: Pick<Place, 'state' | 'rehearse'>) =>
   resolve(state, rehearse ? 'rehearsal' : '');
 
-/** The folder that the state last served, so that `resume` needs no --agents. */
-function lastFolder(state: string) {
-  const folder = existsSync(folderFile(state)) ? readFileSync(folderFile(state), 'utf8') : '';
+function folderNamedIn(file: string) {
+  const folder = existsSync(file) ? readFileSync(file, 'utf8') : '';
   return isAgentsFolder(folder) ? folder : undefined;
 }
 
-export const folderOf = (place: Place) => projectFolder(place.agents ?? lastFolder(stateOf(place)));
+/** By default, the folder that the state last served. */
+export const folderOf = (place: Place) => projectFolder(place.agents ?? folderNamedIn(folderFile(stateOf(place))));
+
+const folderRecord = (place: Place, id: string) => join(stateOf(place), 'folders', hashOf(id));
+
+/** So that `resume` needs no --agents, whatever has been run since. */
+export function rememberFolder(place: Place, id: string, folder: string) {
+  mkdirSync(dirname(folderRecord(place, id)), { recursive: true });
+  writeFileSync(folderRecord(place, id), folder);
+}
+
+export const forgetFolder = (place: Place, id: string) => rmSync(folderRecord(place, id), { force: true });
+
+/** The place, with the agents folder that a run on this machine began with, unless another is given. */
+export const placeOfRun = (place: Place, id: string): Place =>
+  place.url ? place : { ...place, agents: place.agents ?? folderNamedIn(folderRecord(place, id)) };
 
 export function deploymentOf(place: Place): Target {
   const local = (['agents', 'state', 'rehearse'] as const).find((flag) => place[flag]);

@@ -5,6 +5,7 @@ import type { Fields, Library } from '../library/definition.ts';
 import { describeProblems } from '../library/describe-problems.ts';
 import { folded } from '../library/fold.ts';
 import type { Listing } from '../library/listing.ts';
+import { verdictOn } from '../library/matching.ts';
 import { nearest, suggestion } from '../library/nearest.ts';
 import { blockingProblems, definitionOf, reachedWarnings, whyUnknown } from '../library/reach.ts';
 import { pathTo } from './definitions.ts';
@@ -14,8 +15,8 @@ export interface Roster {
   names: string[];
   /** The inputs of the agent that answers to this name. Throws if its files have errors. */
   inputsOf(name: string): Fields | undefined;
-  /** Whether a model drives this root, and can read a file that it is told of. */
-  readsFiles(root: string): boolean;
+  /** Whether a model drives this root, and may read this file when it is told of it. */
+  mayRead(root: string, file: string): boolean;
   whyUnknown(name: string): string;
   /** Of the files that a run of this root can reach, ready to print. */
   warnings(root: string): string;
@@ -23,8 +24,7 @@ export interface Roster {
   foldWarnings(root: string, fold: string[]): string[];
 }
 
-const readsFiles = ({ steps, tools }: { steps?: unknown; tools: string[] }) =>
-  !steps && (tools.includes('Read') || tools.includes('Bash'));
+const hasRead = ({ steps, tools }: { steps?: unknown; tools: string[] }) => !steps && tools.includes('Read');
 
 export const localRoster = (library: Library, folder: string): Roster => ({
   names: [...library.agents.keys(), ...[...library.skills.keys()].map((name) => `/${name}`)],
@@ -33,7 +33,11 @@ export const localRoster = (library: Library, folder: string): Roster => ({
     if (errors.length === 0) return definitionOf(library, name)?.input;
     throw new Fault(`${name} cannot run.\n${describeProblems(errors, pathTo(folder))}`, 'bad_definitions');
   },
-  readsFiles: (root) => readsFiles(definitionOf(library, root)!),
+  mayRead(root, file) {
+    const agent = definitionOf(library, root)!;
+    const rules = [...library.rules, ...(agent.rules ?? [])];
+    return hasRead(agent) && !verdictOn(rules, { tool: 'Read', on: 'read', names: [file] });
+  },
   whyUnknown: (name) =>
     `${whyUnknown(library, name)}\nedaha read ${nameOfFolder(folder)}; --agents DIR names another folder.`,
   warnings: (root) => describeProblems(reachedWarnings(library, root), pathTo(folder)),
@@ -61,7 +65,7 @@ export function remoteRoster({ agents, skills, problems }: Listing): Roster {
   return {
     names,
     inputsOf: (name) => find(name)?.input,
-    readsFiles: (root) => readsFiles(find(root)!),
+    mayRead: (root) => hasRead(find(root)!),
     whyUnknown: (name) => `There is no agent "${name}". ${suggestion(name, names)}`,
     warnings,
     foldWarnings: (_root, fold) => (fold.length ? ['With --url, a fold is not checked for overlapping tools.'] : []),

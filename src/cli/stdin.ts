@@ -6,7 +6,7 @@ import { LARGEST_BODY_MB, LONGEST_PROMPT } from '../run/sizes.ts';
 import type { Uploads } from '../workspace/uploads.ts';
 import { tell } from './output.ts';
 
-const STDIN_FILE = 'stdin.txt';
+export const STDIN_FILE = 'stdin.txt';
 /** How long a shell's pipe may stay silent. Nothing tells a slow writer from one that will never write. */
 const PIPE_PATIENCE_MS = 10_000;
 /** A program that starts a command often leaves it a socket that it never uses. */

@@ -19,7 +19,7 @@ import { steeringRoutes } from './steering.ts';
 export type App = OpenAPIHono<{ Bindings: Env }>;
 
 /** The local server knows what the error itself does not say. */
-async function fullDiskBehind(error: Error, env: Env & { EDAHA_DISK?: Fetcher }): Promise<Fault | undefined> {
+async function fullDiskBehind(error: Error, env: Env): Promise<Fault | undefined> {
   const told = await env.EDAHA_DISK?.fetch('http://disk/').then(
     (reply) => reply.text(),
     () => '',

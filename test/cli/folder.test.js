@@ -46,3 +46,12 @@ test('a file that a rule denies cannot be uploaded under a name that the rule wo
     stderr: expect.stringContaining('Read(secrets/**)'),
   });
 });
+
+test('a resume takes the folder that its run began with, whatever has been run since', async () => {
+  const { edaha, json, write } = await project({ writer: { tools: [] } }, { writer: 'Written.', main: 'From there.' });
+  write({ 'there/other': { tools: [] } });
+  const { id, status } = await json('run', 'other', 'Go', '--agents', 'there', '--budget', '0.00001');
+  expect(status).not.toBe('done');
+  await edaha('run', 'writer', 'Go');
+  expect(await edaha('resume', id, '--budget', '1')).toMatchObject({ code: 0, stdout: 'From there.\n' });
+});

@@ -21,7 +21,8 @@ test('piped text is a file that the prompt names, even when it is slow to come',
 });
 
 test("it is the prompt's end for an agent that cannot read files, and --no-stdin leaves it alone", async () => {
-  const here = await project({ judge }, script);
+  const here = await project({ judge, narrow: { tools: 'Read(docs/**)' } }, { ...script, narrow: script.judge });
+  expect((await inShell(here, 'echo +line | edaha run narrow Review')).stdout).toContain('Review\n\n+line');
   here.write({ 'diff.txt': Buffer.from('\uFEFFお茶', 'utf16le'), 'image.png': Buffer.from([0x89, 0xff]) });
   expect((await inShell(here, 'edaha run judge Review < diff.txt')).stdout).toBe('Review\n\nお茶\n');
   expect((await inShell(here, 'echo left | (edaha run judge Review --no-stdin; cat)')).stdout).toBe('Review\nleft\n');

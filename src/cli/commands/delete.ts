@@ -1,7 +1,7 @@
 import { defineCommand } from '../command.ts';
 import { PLACE } from '../options.ts';
 import { print } from '../output.ts';
-import { withSession } from '../place.ts';
+import { forgetFolder, withSession } from '../place.ts';
 
 export default defineCommand({
   usage: 'ID...',
@@ -11,6 +11,7 @@ export default defineCommand({
     withSession(values, 'look', async ({ client }) => {
       for (const id of ids) {
         await client.delete(id);
+        forgetFolder(values, id);
         print(`Deleted ${id}`);
       }
     }),

@@ -1,3 +1,5 @@
+import { existsSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { createClient } from '../../client/index.ts';
 import { messageOf } from '../../errors.ts';
@@ -48,7 +50,9 @@ The token is EDAHA_TOKEN; without one, a new token is made and printed.`,
       if (message.type === 'log') tell(message.text);
       if (message.type === 'ready' && starts++ > 0) tell('Loaded the changed code.');
     });
-    print(`Serving ${agents} at ${target.url}${values.rehearse ? ' as a rehearsal' : ''}`);
+    print(
+      `Serving ${existsSync(agents) ? agents : dirname(agents)} at ${target.url}${values.rehearse ? ' as a rehearsal' : ''}`,
+    );
     if (!settings.EDAHA_TOKEN) print(`EDAHA_TOKEN=${target.token}`);
     print(`Open ${await createClient(target).signInLink()}`);
     if (!settings.ANTHROPIC_API_KEY && !values.rehearse) {

@@ -1,7 +1,7 @@
 import { defineCommand } from '../command.ts';
 import { ATTENDANCE, DETACH, isUnattended, LIMITS, limitsFrom, PLACE, RESULT } from '../options.ts';
 import { checkResultOptions, conduct } from '../outcome.ts';
-import { withSession } from '../place.ts';
+import { placeOfRun, withSession } from '../place.ts';
 
 export default defineCommand({
   usage: 'ID',
@@ -12,7 +12,7 @@ A limit given here replaces the run's own, and counts what the run has used so f
     const limits = limitsFrom(values);
     const unattended = isUnattended(values);
     checkResultOptions(values);
-    return withSession(values, 'run', (session) =>
+    return withSession(placeOfRun(values, id), 'run', (session) =>
       conduct(session, values, () => session.client.resume(id, limits, unattended).then(() => id)),
     );
   },

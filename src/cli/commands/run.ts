@@ -8,10 +8,10 @@ import { readInputs } from '../inputs.ts';
 import { ATTENDANCE, DETACH, FOLD, isUnattended, LIMITS, limitsFrom, PLACE, RESULT, timeZoneFrom } from '../options.ts';
 import { checkResultOptions, conduct } from '../outcome.ts';
 import { tell } from '../output.ts';
-import { deploymentOf, type Place, withSession } from '../place.ts';
+import { deploymentOf, type Place, rememberFolder, withSession } from '../place.ts';
 import { chooseRoot, localRoster, remoteRoster, type Roster } from '../root.ts';
 import { agentsFolder, projectFolder, readSettings } from '../settings.ts';
-import { readPiped, withPiped } from '../stdin.ts';
+import { readPiped, STDIN_FILE, withPiped } from '../stdin.ts';
 import { readUploads } from '../uploads.ts';
 
 const REHEARSAL = 'This is a rehearsal: a stand-in model and sample feeds, with no network and no charge.';
@@ -89,7 +89,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     const files = readUploads(values.file ?? [], { state: values.state, library });
     checkResultOptions(values);
     const piped = await readPiped(values['no-stdin'] ? false : values.stdin);
-    const task = withPiped(piped.text, { agent, prompt, files }, roster.readsFiles(agent));
+    const task = withPiped(piped.text, { agent, prompt, files }, roster.mayRead(agent, STDIN_FILE));
 
     if (place.rehearse) tell(REHEARSAL);
     let missedInput = false;
@@ -106,6 +106,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
           timezone,
           unattended,
         });
+        if (folder) rememberFolder(place, id, folder);
         const stop = () => {
           missedInput = true;
           tell('Input came on stdin after all, so this run, which lacks it, is cancelled. Run it again with --stdin.');
