@@ -7,6 +7,7 @@ import { readAll } from '../run/read.ts';
 import type { Fact } from '../tree/messages.ts';
 import type { NodeStatus, Receipt } from '../tree/views.ts';
 import { headOf } from '../values/preview.ts';
+import { boundsBelow } from './bounds.ts';
 import { type CallContext, PARKED } from './call.ts';
 import { childFor, type Choices } from './child.ts';
 import type { StepContext } from './context.ts';
@@ -41,7 +42,7 @@ export type Gathered = Omit<Assignments, 'each'> & { each: Attempt[] };
 
 async function start({ step, id: call }: CallContext, { agent, orders, note }: Request): Promise<void> {
   const { job, journal, link } = step;
-  const { bounds } = step.frame;
+  const bounds = boundsBelow(step);
   const { timezone } = job.options;
   const place = { isRoot: false, atDeepest: job.depth + 1 >= job.deepest, bounds, parentModel: job.model, timezone };
   const linksFor = await linksHandedDown(

@@ -132,6 +132,7 @@ describe('a draft', () => {
   const head = (name, fields) => `---\nname: ${name}\ndescription: Lists.\n${fields}\n---\nAs ${name}, list ${NORTH}.`;
   const agents = {
     'confined.md': head('confined', 'tools: WebFetch(domain:example.com)'),
+    'scribe.md': head('scribe', 'tools: WebFetch, Write(docs/**)'),
     'counted.md': head('counted', 'tools: WebFetch\ninput: {count: {type: number}}'),
   };
   const edaha = useEdaha({ agents, web: { [NORTH]: rss([{ title: HEADLINE }]) } });
@@ -151,6 +152,11 @@ describe('a draft', () => {
     );
     expect(draft.steps).toBeDefined();
     expect(draft.tools).toContain('WebFetch(domain:example.com)');
+  });
+
+  test('keeps the patterns of its original', async () => {
+    const { agents: drafts } = loadLibrary(new Map([['scribe.md', (await outcomeOf('scribe', {})).text]]));
+    expect(drafts.get('scribe')).toMatchObject({ steps: expect.any(Array), rules: [{ written: 'Write(docs/**)' }] });
   });
 
   test('is refused if it would ignore an input', async () => {

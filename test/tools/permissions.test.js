@@ -348,6 +348,15 @@ describe('a skill', () => {
     expect(failures(results)).toEqual([false, true, true, false]);
   });
 
+  test('restricts the children that are started under it', async () => {
+    edaha.script({
+      free: turns(call('Skill', { skill: 'review' }), start('general-purpose'), 'Done.'),
+      main: turns(write('b.md'), 'Done.'),
+    });
+    await edaha.run('free');
+    expect(lastResultsOf('main')[0].text).toContain('denied by Write in skills/review/SKILL.md');
+  });
+
   test('restricts the agent that loads it', async () => {
     const edit = call('Edit', { file_path: 'src/a.js', old_string: 'a', new_string: 'b' });
     const { questions } = await asked('free', write('b.md'), call('Skill', { skill: 'review' }), write('c.md'), edit);

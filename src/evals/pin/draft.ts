@@ -21,8 +21,9 @@ const FOR_MODELS =
 
 function rewritten(agent: Agent, original: string, steps: Steps): string {
   const { data } = readFrontmatter(original.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n'));
-  // `tools` also says where a confined agent may fetch, which holds for steps too.
-  const confines = (key: string) => key === 'tools' && domainsOf(agent).length > 0;
+  // `tools` also says where a confined agent may fetch and write, which holds for steps too.
+  const confines = (key: string) =>
+    key === 'tools' && (domainsOf(agent).length > 0 || agent.rules?.some(({ effect }) => effect === 'only'));
   const kept = Object.entries(data).filter(([key]) => confines(key) || !FOR_MODELS.test(key));
   const fields = { ...Object.fromEntries(kept), steps };
   return `---\n${stringify(fields, { lineWidth: 0, aliasDuplicateObjects: false })}---\n`;
