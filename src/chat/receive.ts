@@ -1,6 +1,6 @@
 import type { Env } from '../env.ts';
 import { Fault } from '../errors.ts';
-import { LONGEST_ANSWER } from '../run/request.ts';
+import { LONGEST_ANSWER } from '../run/sizes.ts';
 import type { Incoming } from './channel.ts';
 import { channelNamed } from './channels/index.ts';
 import { inboxOf } from './inbox.ts';

@@ -4,8 +4,6 @@ import { isObject, type Json } from '../json.ts';
 import { Destinations, Limits, TimeZone } from '../library/schemas.ts';
 import { LONGEST_ANSWER, LONGEST_PROMPT } from './sizes.ts';
 
-export { LONGEST_ANSWER };
-
 const Upload = z.union([z.string(), z.strictObject({ base64: z.base64() })], 'give text, or {base64}');
 
 /** As `z.record`, which drops a key named `__proto__`. */

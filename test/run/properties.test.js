@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { useBank } from '../support/bank.js';
 import { call, httpError, useEdaha } from '../support/index.js';
 
-const RUNS = Number(process.env.EDAHA_PROPERTY_RUNS ?? 24);
+const RUNS = Number(process.env.EDAHA_PROPERTY_RUNS ?? 60);
 const SEED = Number(process.env.EDAHA_PROPERTY_SEED ?? 7);
 const ERAS = 3;
 const POLICY = 'https://example.com/policy';

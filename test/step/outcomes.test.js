@@ -276,3 +276,23 @@ test('the reads of one reply share its room, and a short one is whole', async ()
   expect(results[0].text).toBe('1\tShort');
   expect(results[1].text).toMatch(/^1\tSome line.*share their room/s);
 });
+
+test('each answer stays with its item when a schema is loosened while children work', async () => {
+  const files = (maxLength) => ({
+    picky: { tools: [], input: { word: { type: 'string', maxLength } } },
+    words: {
+      steps: [{ Agent: { subagent_type: 'picky', each: 'input.words' } }],
+      body: '{% for row in r1 %}{{ row.item }}={{ row.answer }} {% endfor %}',
+    },
+  });
+  await edaha.restart({ agents: files(1) });
+  edaha.script({ picky: () => new Promise(() => {}) });
+  const id = await edaha.start('words', { input: { words: ['AA', 'B', 'C'] } });
+  await expect.poll(() => edaha.model.requests).toHaveLength(2);
+  edaha.script({ picky: ({ prompt }) => prompt.slice('word: '.length).toLowerCase() });
+  await edaha.restart({ agents: files(9) });
+  expect((await edaha.wait(id)).run).toMatchObject({ status: 'partial', answer: 'AA= B=b C=c ' });
+
+  await edaha.post(`/runs/${id}/resume`);
+  expect((await edaha.wait(id)).run).toMatchObject({ status: 'done', answer: 'AA=aa B=b C=c ' });
+});
