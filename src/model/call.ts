@@ -50,7 +50,7 @@ export async function callModel(
     const reply = await stream.finalMessage();
     if (reply.stop_reason === null) throw new Error('the reply has no stop reason');
     const exact = reply.content.flatMap((block, at) =>
-      block.type === 'tool_use' && /\d{16}/.test(inputs[at] ?? '') ? [[block.id, inputs[at]!] as const] : [],
+      block.type === 'tool_use' && /[\d.]{16}/.test(inputs[at] ?? '') ? [[block.id, inputs[at]!] as const] : [],
     );
     return { reply, exact: exact.length ? Object.fromEntries(exact) : undefined };
   } catch (error) {

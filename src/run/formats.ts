@@ -37,6 +37,10 @@ function callsOf(sql: SqlStorage, node: Node): { call: string; tool: string; arg
   return [...alike.values()].flatMap((same) => same.map((one) => ({ ...one, places: Object.keys(same) })));
 }
 
+/** One that is in R2 is too long to show, but it is known. */
+const resultOf = (stored: Json | undefined) =>
+  stored === null ? { value: '(a long result)' } : isObject(stored) ? stored : undefined;
+
 /** Format 1 kept an effect under its key alone. Its tool and arguments are those of the call that gives that key. */
 function listEffects(sql: SqlStorage, run: RunState, node: Node): void {
   const stored = entriesOf<Json>(sql, node.id, `effect:${run.id}`);
@@ -46,13 +50,13 @@ function listEffects(sql: SqlStorage, run: RunState, node: Node): void {
     if (!key) continue;
     const result = stored.get(key.slice(run.id.length));
     stored.delete(key.slice(run.id.length));
-    const made = effectOf(tool, args, isObject(result) ? result : undefined);
+    const made = effectOf(tool, args, resultOf(result));
     const effect: Effect = { ...made, key, node: node.id, round: node.round, at: 0, holder: { node: node.id, call } };
     put(sql, EFFECTS, key, effect);
   }
   // An earlier resume took these calls back, and left only their results.
   for (const [rest, result] of stored) {
-    const made = effectOf('(a tool whose name and arguments were not kept)', {}, isObject(result) ? result : undefined);
+    const made = effectOf('(a tool whose name and arguments were not kept)', {}, resultOf(result));
     const effect: Effect = { ...made, key: run.id + rest, node: node.id, round: 1, at: 0, holder: null };
     put(sql, EFFECTS, effect.key, effect);
   }

@@ -3,6 +3,7 @@ import type { Env } from '../env.ts';
 import { withoutQueries } from '../format.ts';
 import { markSeen } from '../reuse/seen.ts';
 import type { Ending } from '../step/entries.ts';
+import { unknownOutcomes } from '../tree/effects.ts';
 import { SEARCHER } from '../tree/messages.ts';
 import { type Node, ROOT, type Tree } from '../tree/state.ts';
 import { listRun } from './catalog.ts';
@@ -38,7 +39,7 @@ export async function publish(env: Env, store: Store, tree: Tree, endedAt: numbe
   const root = tree.nodes.get(ROOT)!;
   const result = root.status === 'done' ? await endingOf(root) : await salvage(tree, endingOf);
   await markSeen(env, run, Array.isArray(result) ? undefined : result.sightings);
-  const report = writeReport(run, result);
+  const report = writeReport(run, result, unknownOutcomes(tree));
   const ended = () => ({ ...tree, run: { ...run, endedAt, revision: run.revision + 1 } });
   const stored = env.BUCKET.put(reportKey(run.id, run.round), report);
   // A letter may link to the report, and the listing must show the letter.

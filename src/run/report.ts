@@ -35,14 +35,17 @@ function salvageSections(run: RunState, salvaged: Salvaged[]): string[] {
 }
 
 /** The root's answer and what it lacks, or, when the root never answered, the work that did finish. */
-export function writeReport(run: RunState, result: Ending | Salvaged[]): string {
+export function writeReport(run: RunState, result: Ending | Salvaged[], unknownOutcomes: string[]): string {
+  const known = Array.isArray(result) ? [] : [run.limitMet ?? [], result.gaps].flat();
+  const told = [...known, Array.isArray(result) ? run.ending?.reason : ''].join();
+  const untold = unknownOutcomes.filter((text) => !told.includes(text));
+  const missing = section('Missing from this report', [
+    ...known,
+    ...untold.map((text) => `${text} It may have taken effect.`),
+  ]);
   const body = Array.isArray(result)
-    ? salvageSections(run, result)
-    : [
-        reportOf(result.text ?? result.answer),
-        ...section('Missing from this report', run.limitMet ? [run.limitMet, ...result.gaps] : result.gaps),
-        ...section('Notes', result.footnotes),
-      ];
+    ? [...salvageSections(run, result), ...missing]
+    : [reportOf(result.text ?? result.answer), ...missing, ...section('Notes', result.footnotes)];
   const parts = [...(run.options.rehearsal ? [rehearsalNote(run)] : []), ...body];
   const report = parts.map((part) => part.replace(/^\s*\n/, '').trimEnd()).filter(Boolean);
   return report.length ? `${report.join('\n\n')}\n` : '';

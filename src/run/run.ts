@@ -85,17 +85,18 @@ export class Run extends DurableObject<Env> {
   }
 
   /** The effects of abandoned work that a node should know of. */
-  strayEffects(node: string) {
-    return strayEffects(this.#keeper.tree, this.#node(node));
+  strayEffects(node: string, words: string[]) {
+    return strayEffects(this.#keeper.tree, this.#node(node), words);
   }
 
-  /** The result of the stray effect that a call would repeat, if there is one. */
-  adoptEffect(claim: Claim, call: string, hash: string): Packed | null {
+  /** The stray effect that a call would repeat, if there is one, with its stored result. */
+  adoptEffect(claim: Claim, call: string, clues: string[]): { hash: string; data: Packed } | null {
     const effect = this.#keeper.apply((tree) => {
       const node = steps.claimedNode(tree, claim);
-      return node && adoptEffect(tree, node, call, hash);
+      return node && adoptEffect(tree, node, call, clues);
     });
-    return effect ? this.#keeper.store.entry(effect.node, `effect:${effect.key}`) : null;
+    if (!effect) return null;
+    return { hash: effect.hash, data: this.#keeper.store.entry(effect.node, `effect:${effect.key}`)! };
   }
 
   async settle(settlements: Settlement[]): Promise<void> {

@@ -10,8 +10,9 @@ import { headOf } from '../values/preview.ts';
 import { unseenInFiles } from '../workspace/links.ts';
 import { pathOf } from '../workspace/paths.ts';
 import { listFiles } from '../workspace/read.ts';
+import type { Call } from './call.ts';
 import type { StepContext } from './context.ts';
-import { missingFrom } from './gaps.ts';
+import { missingFrom, noteBlanks } from './gaps.ts';
 import { unseenBy } from './seen.ts';
 import { sightingsOf } from './sightings.ts';
 
@@ -43,11 +44,10 @@ async function unproduced({ env, job, frame }: StepContext): Promise<string[]> {
 
 export async function judge(
   step: StepContext,
-  { answer, ownWords, templates, remark = '' }: Answered,
+  { answer, ownWords, mayBeEmpty, remark = '' }: Answered,
 ): Promise<Verdict> {
   const { output } = step.frame.agent;
-  // Only a template may be empty on purpose.
-  const isEmpty = templates === undefined && (answer === null || (typeof answer === 'string' && !answer.trim()));
+  const isEmpty = answer === null || (typeof answer === 'string' && !answer.trim() && !mayBeEmpty);
   const faults = [
     ...(isEmpty ? ['It is empty'] : []),
     ...(output ? outputProblems(output, answer) : []),
@@ -81,31 +81,48 @@ export interface Answered {
   answer: Json;
   /** False for a stored result, whose links the node cannot have made up. */
   ownWords?: boolean;
-  /** The templates that went into it. */
-  templates?: string;
+  /** The template that made it. */
+  template?: string;
+  mayBeEmpty?: boolean;
+  /** What a model wrote before its last calls that is no part of its answer, and may still matter. */
+  earlier?: string[];
   /** What a model wrote around its JSON. */
   remark?: string | undefined;
   /** The whole of it, if the model answered in plain text. */
   text?: string | undefined;
 }
 
+/** Only a template may be empty on purpose: this one's, or that of a child whose answer is passed on. */
+export function returnedBy({ journal }: StepContext, { args: { template, value } }: Call): Partial<Answered> {
+  if (typeof template === 'string') return { template, mayBeEmpty: true };
+  const source = journal.results.findLast(({ name }) => name === value);
+  return { mayBeEmpty: source !== undefined && journal.get(`children:${source.call}`) !== undefined };
+}
+
 const distinct = (texts: string[]) => [...new Set(texts)].slice(0, GAPS_KEPT);
 
-export function conclude({ journal, frame }: StepContext, given: Answered, verdict: Verdict): Conclusion {
+export function conclude(
+  { journal, frame }: StepContext,
+  given: Answered,
+  verdict: Verdict,
+  calls: Call[],
+): Conclusion {
   const { faults, unseen } = verdict;
   if (faults.length)
     return { kind: 'failed', error: `Its answer was not accepted: ${headOf(faults.join('; '), 1000)}` };
   const checked = <Value extends Json | undefined>(value: Value) =>
     (value && unseen.length ? marked(value, unseen) : value) as Value;
   const answer = withDefaults(frame.agent.output ?? {}, checked(given.answer));
-  const flaws = missingFrom(journal, given.templates ?? '').map(({ gap }) => gap);
+  noteBlanks(journal, calls, given);
+  const flaws = missingFrom(journal).map(({ gap }) => gap);
   const gaps = distinct(flaws.map(({ text }) => withoutQueries(text)));
-  const footnotes = distinct(
-    journal.results.flatMap(({ footnotes = [], remarks = [] }) => [
+  const footnotes = distinct([
+    ...journal.results.flatMap(({ footnotes = [], remarks = [] }) => [
       ...footnotes,
       ...(given.text === undefined ? remarks : []),
     ]),
-  );
+    ...(given.earlier ?? []).map((text) => `${frame.agent.name} wrote earlier: ${checked(text)}`),
+  ]);
   const written = given.remark && { remark: checked(given.remark), text: checked(given.text) };
   journal.put('ending', {
     answer,

@@ -1,8 +1,8 @@
 // The driver for an agent whose calls come from a model. A step asks for one reply at most.
-import { isObject, parseJson, stringsIn } from '../json.ts';
+import { isObject, parseJson } from '../json.ts';
 import { ROOT } from '../tree/state.ts';
 import { readAnswer, wholeText } from '../values/answer.ts';
-import { type Answered, conclude, type Conclusion, judge, problemsOf } from './answer.ts';
+import { type Answered, conclude, type Conclusion, judge, problemsOf, returnedBy } from './answer.ts';
 import { keepAnswer, recallTurn } from './cache.ts';
 import { type Call, isBackground, numbered } from './call.ts';
 import { callRunner, plannerOf } from './calls.ts';
@@ -38,27 +38,21 @@ const hasTurnsLeft = ({ journal, job, frame }: StepContext, heard: number) =>
 function spokenAnswer({ journal: { turns }, frame }: StepContext): Answered {
   const start = turns.findLastIndex((turn, at) => turn.repair || turn.heard !== turns[at - 1]?.heard);
   const texts = turns.slice(start).flatMap(({ reply }) => textsOf(reply));
-  const isTyped = frame.agent.output !== undefined;
-  const last = readAnswer(texts.at(-1) ?? '', isTyped);
-  const text = typeof last.answer === 'string' ? wholeText(texts) : texts.at(-1)!;
-  return { ...(text === texts.at(-1) ? last : readAnswer(text, isTyped)), text, ownWords: true };
+  const { text, rest } = wholeText(texts);
+  return { ...readAnswer(text, frame.agent.output !== undefined), text, earlier: rest, ownWords: true };
 }
-
-/** The template with which the model finished, if it did so. */
-const templatesIn = (turns: Call[][]): string =>
-  (turns.at(-1) ?? []).flatMap(({ tool, args }) => (tool === 'Return' ? stringsIn(args.template) : [])).join('\n');
 
 async function answerOf(step: StepContext, turn: Turn, turns: Call[][]): Promise<Answered | undefined> {
   const calls = turns.at(-1)!;
   if (!calls.length) return turn.stop === 'pause_turn' ? undefined : spokenAnswer(step);
   const handed = await handedAnswer(step, calls);
-  if (handed !== undefined) return { answer: handed, templates: '' };
+  if (handed !== undefined) return { answer: handed, mayBeEmpty: true };
   const returned = calls.find(
     ({ id, tool }) => tool === 'Return' && step.journal.get(`result:${id}`)?.error === undefined,
   );
   if (!returned) return undefined;
   const answer = (await valuesOf(step, [returned.id]))[0] ?? null;
-  return returned.args.value === undefined ? { answer, ownWords: true, templates: templatesIn(turns) } : { answer };
+  return { answer, ownWords: returned.args.value === undefined, ...returnedBy(step, returned) };
 }
 
 /** Runs the last reply's calls. Gives how the step ends, or what to say besides their results. */
@@ -94,7 +88,7 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const problems = problemsOf(verdict);
   const mayRepair = !turns.some(({ round, repair }) => repair && round === job.round) && hasTurnsLeft(step, next.heard);
   if (problems.length && mayRepair) return { ...next, ask: [textBlock(repairMessage(problems))], repair: true };
-  const conclusion = conclude(step, answered, verdict);
+  const conclusion = conclude(step, answered, verdict, calls.flat());
   await keepAnswer(step, conclusion);
   return conclusion;
 }
@@ -105,11 +99,12 @@ async function withEffects(step: StepContext, next: Ask): Promise<Ask> {
   if (!callable.length) return next;
   const told = new Set(step.journal.turns.flatMap(({ effects = [] }) => effects));
   const delegates = callable.includes('Agent') || step.journal.ids('children').length > 0;
-  const news = (await strayEffects(step)).filter(
+  const { effects, count } = await strayEffects(step);
+  const news = effects.filter(
     ({ key, tool, node }) => !told.has(key) && (delegates || node === step.job.node || callable.includes(tool)),
   );
   if (!news.length) return next;
-  const ask = [...next.ask, textBlock(effectsMessage(describeEffects(news)))];
+  const ask = [...next.ask, textBlock(effectsMessage(describeEffects(news, count - effects.length)))];
   return { ...next, ask, effects: news.map(({ key }) => key) };
 }
 
@@ -117,8 +112,7 @@ export async function driveByModel(step: StepContext): Promise<Conclusion> {
   const { journal, job, frame } = step;
   if (job.rewind) {
     forgetWithdrawn(journal);
-    const calls = callsIn(journal.turns);
-    rewind(step, calls, templatesIn(calls));
+    rewind(step, callsIn(journal.turns));
   }
   const before = await follow(step);
   if ('kind' in before) return before;

@@ -17,7 +17,7 @@ function entryFor({ job, frame, journal }: StepContext, ask: Ask['ask']) {
 /** Says whether the journal now has a first turn. */
 export async function recallTurn(step: StepContext, next: Ask): Promise<boolean> {
   const { env, job, journal } = step;
-  const entry = !journal.get('turn:0') && entryFor(step, next.ask);
+  const entry = !journal.get('turn:0') && !step.isRetry && entryFor(step, next.ask);
   const answer = entry && (await loadAnswer(env.BUCKET, entry.key, entry.seconds));
   if (!answer) return false;
   journal.put('turn:0', {

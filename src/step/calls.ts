@@ -1,6 +1,6 @@
 // Runs the calls that have no result yet, as far as they can go in one step.
 import { Fault, isFault } from '../errors.ts';
-import type { JsonObject } from '../json.ts';
+import { type JsonObject, textOf } from '../json.ts';
 import { toolFor } from '../tools/index.ts';
 import { ownArguments, REPLACES } from '../tools/outside.ts';
 import type { Wait } from '../tree/messages.ts';
@@ -9,7 +9,7 @@ import { holds, renderValue } from '../values/template.ts';
 import { type Call, isBackground, PARKED, type Produced, type Tool } from './call.ts';
 import type { StepContext } from './context.ts';
 import type { Result } from './entries.ts';
-import { mendableKeys } from './gaps.ts';
+import { fieldsTaken, openFlaws } from './gaps.ts';
 import { runGuarded } from './guards.ts';
 import { turnOf } from './journal.ts';
 import { type Planned, Planner } from './order.ts';
@@ -50,9 +50,12 @@ function argumentsOf({ args }: Call, tool: Tool, scope: Scope, byModel: boolean)
 
 /** A model must hear of a list with uneven answers before it can finish with it. */
 function isUnevenAndUnread({ journal }: StepContext, list: Call, finishing: Call): boolean {
-  const { lacking, gaps = [] } = journal.get(`result:${list.id}`) ?? {};
+  const { uneven, gaps = [] } = journal.get(`result:${list.id}`) ?? {};
   const isUnread = turnOf(list.id) === turnOf(finishing.id);
-  return isUnread && (lacking !== undefined || gaps.some(({ unusable }) => unusable));
+  if (!isUnread) return false;
+  const isTaken = fieldsTaken([], textOf(finishing.args.template ?? ''));
+  const matters = (field: string) => uneven!.usual.includes(field) || isTaken(field);
+  return gaps.some(({ unusable }) => unusable) || Boolean(uneven?.rows.some(({ lacks }) => lacks.some(matters)));
 }
 
 async function attempt(step: StepContext, { call, uses, after }: Planned): Promise<Produced | Pick<Result, 'skipped'>> {
@@ -82,7 +85,7 @@ async function attempt(step: StepContext, { call, uses, after }: Planned): Promi
 }
 
 /** Says whether the call now has a result. */
-async function settleCall(step: StepContext, planned: Planned, gaps: ReadonlySet<string>): Promise<boolean> {
+async function settleCall(step: StepContext, planned: Planned, gaps: ReadonlyMap<string, unknown>): Promise<boolean> {
   const { id, tool, name } = planned.call;
   try {
     const result: Result = { tool, name, ...(await attempt(step, planned)) };
@@ -115,7 +118,7 @@ export function callRunner(step: StepContext) {
     /** Gives the wait for those calls that the node cannot go on without. */
     async run(pending: Planned[]): Promise<Wait | undefined> {
       if (!pending.length) return undefined;
-      const gaps = mendableKeys(step.journal);
+      const gaps = openFlaws(step.journal);
       const run = async (planned: Planned): Promise<string[]> => {
         const parked = await parkedFor(planned.after);
         if (!parked.length) return (await settleCall(step, planned, gaps)) ? [] : [planned.call.id];

@@ -12,7 +12,7 @@ import { type CallContext, PARKED } from './call.ts';
 import { childFor, type Choices } from './child.ts';
 import type { StepContext } from './context.ts';
 import type { Assignment, Assignments, Ending } from './entries.ts';
-import { basisOf } from './gaps.ts';
+import { basisOf, flawsNamed, openFlaws } from './gaps.ts';
 import { linksHandedDown } from './seen.ts';
 
 export interface Order extends Pick<Choices, 'label' | 'model'> {
@@ -40,7 +40,7 @@ export type Attempt = Assignment & { ending?: ChildEnding | null };
 
 export type Gathered = Omit<Assignments, 'each'> & { each: Attempt[] };
 
-async function start({ step, id: call }: CallContext, { agent, orders, note }: Request): Promise<void> {
+async function start({ step, id: call, replaces }: CallContext, { agent, orders, note }: Request): Promise<void> {
   const { job, journal, link } = step;
   const bounds = boundsBelow(step);
   const { timezone } = job.options;
@@ -58,11 +58,19 @@ async function start({ step, id: call }: CallContext, { agent, orders, note }: R
     const key = hashOf(JSON.stringify([agent.name, task]));
     repeats.set(key, (repeats.get(key) ?? 0) + 1);
     // An id depends on the task and not on its place in a list, so a resumed run finds the children that it can keep.
-    const id = hashOf([job.node, call, key, repeats.get(key), journal.get(`again:${key}`) ?? []].flat().join(' '));
+    const again = journal.get(`again:${key}`);
+    const id = hashOf([job.node, call, key, repeats.get(key), again ?? []].flat().join(' '));
     const child = { id, basis, lane: order.lane ?? job.lane, ...childFor(step, agent, task, { ...order, ...place }) };
-    facts.push({ kind: 'child', call, child, data: JSON.stringify({ ...task, bounds, links: linksFor(task) }) });
+    facts.push({ kind: 'child', call, child, data: JSON.stringify({ ...task, bounds, links: linksFor(task), again }) });
     return { key, label: headOf(withoutQueries(order.label ?? task.prompt), 60), child: id };
   });
+  // A child whose work is being done again is abandoned, so what it did outside is left to those who take over.
+  const flaws = openFlaws(journal);
+  const redone = [
+    ...flawsNamed(journal, call, 'Agent', replaces),
+    ...each.flatMap(({ key }) => flaws.get(key)?.gap ?? []),
+  ];
+  if (redone.length) link.add({ kind: 'detach', children: redone.flatMap(({ child }) => child ?? []) });
   for (const fact of facts) link.add(fact);
   journal.put(
     `children:${call}`,

@@ -14,6 +14,8 @@ export interface StepContext extends Deployed {
   job: Job;
   task: Task;
   links: TaskLinks;
+  /** An earlier child's answer to this task was of no use, so none is taken from the cache. */
+  isRetry: boolean;
   frame: Frame;
   journal: Journal;
   link: Link;

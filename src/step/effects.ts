@@ -1,11 +1,14 @@
 // Calls of MCP tools and the user's own. One that changes the world is run at most once, whatever crashes or is resumed.
 import { isFault, messageOf } from '../errors.ts';
+import { hashOf } from '../hash.ts';
 import type { Json, JsonObject } from '../json.ts';
 import { ownArguments, REPLACES } from '../tools/outside.ts';
 import { firstPage, unpack } from '../run/packing.ts';
+import { cluesIn } from '../tree/effects.ts';
+import type { Fact } from '../tree/messages.ts';
 import type { Effect } from '../tree/state.ts';
 import { callsIn } from './by-model.ts';
-import type { Call, CallContext, Produced } from './call.ts';
+import { type Call, type CallContext, numbered, type Produced } from './call.ts';
 import type { StepContext } from './context.ts';
 import { callHash, canonical, effectOf, idempotencyKey } from './effect-keys.ts';
 import { replacedBy } from './gaps.ts';
@@ -55,51 +58,71 @@ function unknownOutcome(tool: string, key: string, cause: string): Produced {
 
 const SHOWN_CHARACTERS = 20_000;
 
-/** A line for each, newest first while there is room. */
-export function describeEffects(effects: Effect[]): string {
+/** A line for each, newest first while there is room. `more` are left out already. */
+export function describeEffects(effects: Effect[], more = 0): string {
   const lines = effects
     .toReversed()
     .map(({ tool, args, outcome }) => `- ${tool} ${args}: ${outcome ?? 'outcome unknown'}`);
   const shown = firstPage(lines, ({ length }) => length, SHOWN_CHARACTERS).reverse();
-  return [...(lines.length > shown.length ? [`- ${lines.length - shown.length} earlier calls`] : []), ...shown].join(
-    '\n',
-  );
+  const unshown = more + lines.length - shown.length;
+  return [...shown, ...(unshown ? [`- and ${unshown} more`] : [])].join('\n');
 }
 
-/** The effects of work that failed or was taken back, which whoever goes on must know of. */
-export async function strayEffects({ job, link }: StepContext): Promise<Effect[]> {
-  if (!job.hasStrayEffects && !job.rewind) return [];
+/** The effects of work that failed or was taken back, which whoever goes on must know of. `about` helps to find them. */
+export async function strayEffects({ job, link, task }: StepContext, about = '') {
+  if (!job.hasStrayEffects && !job.rewind) return { effects: [] as Effect[], count: 0 };
   await link.flush();
-  return [...(await link.run.strayEffects(job.node))];
+  const words = [about, JSON.stringify(task.input), task.prompt].flatMap(cluesIn);
+  const { effects, count } = await link.run.strayEffects(job.node, words);
+  return { effects: [...effects] as Effect[], count };
 }
+
+/** A step is known by its name or by its words, so that it is still known once the other is edited. */
+function stepKeysOf(tool: string, { step, id, name, lenient }: CallContext): string[] | undefined {
+  if (lenient) return undefined;
+  const { task, frame } = step;
+  const written = numbered(frame.agent.steps!)
+    .flat()
+    .find((call) => call.id === id)!.args;
+  const work = [frame.agent.name, Object.keys(task.input).length ? task.input : task.prompt, tool];
+  return [canonical(written), name].map((known) => hashOf(JSON.stringify([work, known])));
+}
+
+const reportOf = ({ name, args }: OutsideCall, key: string, call: CallContext, result?: Produced): Fact => ({
+  kind: 'effect',
+  effect: { ...effectOf(name, args, result), key, call: call.id, steps: stepKeysOf(name, call) },
+});
 
 /** What came of this call before, if it was ever begun: by this node, or by work that it takes the place of. */
-async function earlierOutcome({ name, args }: OutsideCall, key: string, { step, id }: CallContext) {
-  const { env, job, journal, link } = step;
-  let recorded = journal.get(`effect:${key}`);
-  let notes: string[] | undefined;
-  if (recorded !== undefined) {
-    const effect = effectOf(name, args, recorded === BEGUN ? undefined : (recorded as Produced));
-    link.add({ kind: 'effect', effect: { ...effect, key, call: id } });
-  } else if (job.hasStrayEffects || job.rewind || job.claim > 1) {
-    await link.flush();
-    const adopted = await link.run.adoptEffect(link.claim, id, callHash(name, args));
-    recorded = adopted === null ? undefined : await unpack<Json>(env.BUCKET, adopted);
-    notes = [`${name} had already been called with these arguments, and was not run again`];
+async function earlierOutcome(outside: OutsideCall, key: string, call: CallContext): Promise<Produced | undefined> {
+  const { name, args, asks } = outside;
+  const { env, job, journal, link } = call.step;
+  const interrupted = () => unknownOutcome(name, key, 'It was interrupted.');
+  const own = journal.get(`effect:${key}`) as Produced | typeof BEGUN | undefined;
+  if (own !== undefined) {
+    link.add(reportOf(outside, key, call, own === BEGUN ? undefined : own));
+    return own === BEGUN ? interrupted() : own;
   }
-  if (recorded === BEGUN) return unknownOutcome(name, key, 'It was interrupted.');
-  return recorded === undefined
-    ? undefined
-    : { ...(recorded as Produced), ...(notes && { notes, note: `${notes[0]}.` }) };
+  if (!job.hasStrayEffects && !job.rewind && job.claim === 1) return undefined;
+  await link.flush();
+  const hash = callHash(name, args);
+  // No model reads what a step has done. Unless a person will, the step is not run twice, whatever its arguments.
+  const adopted = await link.run.adoptEffect(link.claim, call.id, [hash, ...((!asks && stepKeysOf(name, call)) || [])]);
+  if (!adopted) return undefined;
+  const earlier = await unpack<Produced | typeof BEGUN>(env.BUCKET, adopted.data);
+  if (earlier === BEGUN) return interrupted();
+  if (adopted.hash === hash) {
+    const note = `${name} had already been called with these arguments, and was not run again`;
+    return { ...earlier, note: `${note}.`, notes: [note] };
+  }
+  const text = `${name} was not run with its new arguments, as that step had already had its effect with others.`;
+  return { ...earlier, gaps: [{ key, text, final: true }] };
 }
 
 /** `run` gives an error only when it knows that it failed. Such a call may be tried again. */
-async function runOnce(
-  { name, args }: OutsideCall,
-  key: string,
-  { step, id }: CallContext,
-  run: () => Promise<Produced>,
-) {
+async function runOnce(outside: OutsideCall, key: string, call: CallContext, run: () => Promise<Produced>) {
+  const { name } = outside;
+  const { step } = call;
   const { journal, link } = step;
   if (step.job.options.rehearsal) return { value: null, text: `(rehearsal) ${name} was not run.` };
   // Word of a cancel would otherwise come only with the next heartbeat.
@@ -107,7 +130,7 @@ async function runOnce(
   if (unwanted.length > 0 || step.signal.aborted) throw new Error('It was stopped.');
   const record = (result?: Produced) => {
     journal.put(`effect:${key}`, (result as Json | undefined) ?? BEGUN);
-    link.add({ kind: 'effect', effect: { ...effectOf(name, args, result), key, call: id } });
+    link.add(reportOf(outside, key, call, result));
   };
   record();
   await link.flush();
@@ -133,13 +156,15 @@ interface OutsideCall {
   name: string;
   args: JsonObject;
   changes: boolean;
+  /** It waits for a person's approval. */
+  asks: boolean;
   run: (context: CallContext) => Promise<Produced>;
   gate: Gate;
 }
 
 /** A call that fails is missing until it succeeds, or another names it. A tool may say that nothing is, by empty `gaps`. */
 export async function runOutside(outside: OutsideCall, call: CallContext): Promise<Produced> {
-  const { name, args, changes, run, gate } = outside;
+  const { name, args, changes, asks, run, gate } = outside;
   const { step } = call;
   const key = idempotencyKeyOf(name, args, call);
   const hash = callHash(name, args);
@@ -158,7 +183,7 @@ export async function runOutside(outside: OutsideCall, call: CallContext): Promi
   async function change(): Promise<Produced> {
     const earlier = await earlierOutcome(outside, key, call);
     if (earlier) return earlier;
-    const alike = (await strayEffects(step)).filter(({ tool }) => tool === name);
+    const alike = (asks ? (await strayEffects(step, canonical(args))).effects : []).filter(({ tool }) => tool === name);
     const history = alike.length ? `\n\nAlready done earlier in this run:\n${describeEffects(alike)}` : '';
     return gate(() => runOnce(outside, key, call, attempt), history);
   }

@@ -40,6 +40,9 @@ export interface Gap {
   final?: boolean | undefined;
   /** The child answered, and its answer is of no use, so a resume starts another. */
   unusable?: true;
+  child?: string | undefined;
+  /** For a call whose input was refused: its agent, and what a correction of it would still give. */
+  slip?: { agent: string; given: string[] };
 }
 
 /** What an `Agent` call decided for one item, or for its only child. */
@@ -79,8 +82,8 @@ export interface Result {
   footnotes?: string[] | undefined;
   /** What its children wrote around their JSON. These become footnotes, unless a model answers in its own words. */
   remarks?: string[] | undefined;
-  /** By field, the answers in a list that lack it while most have it. */
-  lacking?: Record<string, Gap[]> | undefined;
+  /** The answers in a list that lack fields which others have, and which of those fields half or more have. */
+  uneven?: { usual: string[]; rows: { gap: Gap; lacks: string[] }[] };
   image?: Anthropic.Base64ImageSource;
   gaps?: Gap[];
   /** The keys of the gaps that it mends. */
@@ -111,6 +114,8 @@ export interface Ending {
 export interface Entries {
   task: Task;
   ending: Ending;
+  /** By gap key, the field for which an uneven answer left a blank in what the node made. */
+  blanks: Record<string, string>;
   [turn: `turn:${number}`]: Turn;
   /** The last reply for this turn that was paid for and could not be used. */
   [turn: `rejected:${number}`]: { stop: Anthropic.StopReason; text: string; maxTokens: number; round: number };

@@ -1,7 +1,14 @@
 // What a node's work lacks, by its record. This alone decides whether a node is whole.
 import { hashOf } from '../hash.ts';
-import type { Gap, Result } from './entries.ts';
+import { isObject, stringsIn } from '../json.ts';
+import { MARKUP } from '../values/template.ts';
+import type { Answered } from './answer.ts';
+import type { Call } from './call.ts';
+import type { Gap } from './entries.ts';
 import { byCall, type Journal, turnOf } from './journal.ts';
+
+/** The key of the gap that a model's failed search leaves. */
+export const ANY_SEARCH = 'WebSearch';
 
 type Gaps = ReadonlyMap<string, { call: string; gaps: Gap[] }>;
 
@@ -22,6 +29,32 @@ function openGaps(journal: Journal): Gaps {
   return open;
 }
 
+type Flaws = ReadonlyMap<string, { call: string; gap: Gap }>;
+
+const flawsAmong = new WeakMap<Journal['withGaps'], Flaws>();
+
+/** All that a later success may make good, by key: the open gaps, and the uneven answers. */
+export function openFlaws(journal: Journal): Flaws {
+  if (flawsAmong.has(journal.withGaps)) return flawsAmong.get(journal.withGaps)!;
+  const flaws = new Map<string, { call: string; gap: Gap }>();
+  for (const { call, gaps = [], uneven, mends = [] } of journal.withGaps) {
+    for (const key of mends) flaws.delete(key);
+    for (const gap of [...gaps, ...(uneven?.rows.map((row) => row.gap) ?? [])]) flaws.set(gap.key, { call, gap });
+  }
+  flawsAmong.set(journal.withGaps, flaws);
+  return flaws;
+}
+
+/** The open flaws of the earlier call that this one names in `replaces`. */
+export function flawsNamed(journal: Journal, call: string, tool: string, name: unknown): Gap[] {
+  if (typeof name !== 'string') return [];
+  const flaws = Map.groupBy(openFlaws(journal).values(), (flaw) => flaw.call);
+  const meant = journal.withGaps.findLast(
+    (one) => one.name === name && one.tool === tool && flaws.has(one.call) && turnOf(one.call) < turnOf(call),
+  );
+  return meant ? flaws.get(meant.call)!.map(({ gap }) => gap) : [];
+}
+
 /**
  * The keys of the gaps that a call makes good by naming an earlier one. Of an `each`, those are the gaps of the `items`
  * that it did again, so that one success cannot stand for many failures.
@@ -33,52 +66,53 @@ export function replacedBy(
   name: unknown,
   items: string[] = [],
 ): string[] {
-  if (typeof name !== 'string') return [];
-  const flaws = ({ gaps = [], lacking = {} }: Result) => [...gaps, ...Object.values(lacking).flat()];
-  const meant = journal.withGaps.findLast(
-    (one) => one.name === name && one.tool === tool && flaws(one).length && turnOf(one.call) < turnOf(call),
-  );
-  const open = mendableKeys(journal);
-  const gaps = meant ? flaws(meant).filter(({ key }) => open.has(key)) : [];
-  const keys = new Set(gaps.map(({ key }) => key));
-  if (keys.size === 1) return [...keys];
+  const gaps = flawsNamed(journal, call, tool, name);
   const done = new Set(items);
-  return gaps.flatMap(({ key, item }) => (item && done.has(item) ? key : []));
+  return gaps.flatMap(({ key, item }) => (gaps.length === 1 || (item && done.has(item)) ? key : []));
 }
 
-const escaped = (text: string) => text.replace(/[.*+?^${}()|[\]\\]/g, '\\$&');
+const FIELD = /(?<!\binput)\.([\p{L}_][\p{L}\p{N}_]*)|(?:\[|map:\s*)["']([^"'\n]+)["']/gu;
+const CONDITION = /\{%-?\s*(?:if|unless|elsif|case)\b[^%]*|[^\s{}|]+\s*\|\s*default\b/g;
 
-/** Whether templates print a field of a list's items with no condition or default for the items that lack it. */
-function printsBlank(templates: string, field: string): boolean {
-  const use = `(?:\\.${escaped(field)}(?![\\p{L}\\p{N}_])|\\[["']${escaped(field)}["']\\])`;
-  const guard = `\\{%-?\\s*(?:if|unless|elsif|case)\\b[^%]*${use}|${use}\\s*\\|\\s*default\\b`;
-  return new RegExp(use, 'u').test(templates) && !new RegExp(guard, 'u').test(templates);
+const fieldsIn = (text: string) => new Set(Array.from(text.matchAll(FIELD), ([, bare, quoted]) => bare ?? quoted));
+
+/** Whether these calls, or the answer's template, take a field of a list's items with no condition or default for its lack. */
+export function fieldsTaken(calls: Call[], template: string): (field: string) => boolean {
+  const templates = [template, ...calls.flatMap(({ tool, args }) => (tool === 'Return' ? [] : stringsIn(args)))];
+  const markup = templates.flatMap((text) => text.match(MARKUP) ?? []).join('\n');
+  const taken = fieldsIn(markup).difference(fieldsIn(markup.match(CONDITION)?.join('\n') ?? ''));
+  const filters = calls.flatMap(({ tool, args: { where } }) =>
+    tool === 'Select' && isObject(where) ? Object.keys(where) : [],
+  );
+  return (field) => taken.has(field) || filters.includes(field);
 }
 
-/** The answers that these templates would print blanks for, unless a later call has made them good. */
-function blanksIn(journal: Journal, templates: string): { call: string; gap: Gap }[] {
-  const blanks = new Map<string, { call: string; gap: Gap }>();
-  for (const { call, lacking = {}, mends = [] } of journal.withGaps) {
-    for (const key of mends) blanks.delete(key);
-    for (const [field, gaps] of Object.entries(lacking)) {
-      if (printsBlank(templates, field)) for (const gap of gaps) blanks.set(gap.key, { call, gap });
-    }
-  }
-  return [...blanks.values()];
+/** Records the uneven answers that left a blank in this answer. One that is passed on as data would leave it later. */
+export function noteBlanks(journal: Journal, calls: Call[], { answer, template = '', text }: Answered): void {
+  const lists = journal.withGaps.flatMap(({ uneven }) => uneven ?? []);
+  if (!lists.length) return;
+  const isTaken = fieldsTaken(calls, template);
+  const isPassedOn = text === undefined && typeof answer === 'object';
+  const blanks = lists.flatMap(({ usual, rows }) =>
+    rows.flatMap(({ gap, lacks }) => {
+      const field = lacks.find((one) => isTaken(one) || (isPassedOn && usual.includes(one)));
+      return field === undefined ? [] : [[gap.key, field] as const];
+    }),
+  );
+  journal.put('blanks', { ...journal.get('blanks'), ...Object.fromEntries(blanks) });
 }
 
-/** All that a node's answer lacks, with the call at fault. `templates` are those that went into the answer. */
-export function missingFrom(journal: Journal, templates: string): { call: string; gap: Gap }[] {
-  const failed = openGaps(journal)
-    .values()
-    .flatMap(({ call, gaps }) => gaps.map((gap) => ({ call, gap })));
-  return [...failed, ...blanksIn(journal, templates)];
-}
-
-/** The keys that a success may make good. */
-export function mendableKeys(journal: Journal): Set<string> {
-  const lacking = journal.withGaps.flatMap((result) => Object.values(result.lacking ?? {}).flat());
-  return new Set([...openGaps(journal).keys(), ...lacking.map(({ key }) => key)]);
+/** All that a node's work lacks, with the call at fault. */
+export function missingFrom(journal: Journal): { call: string; gap: Gap }[] {
+  const open = openGaps(journal);
+  const failed = open.values().flatMap(({ call, gaps }) => gaps.map((gap) => ({ call, gap })));
+  const blanks = Object.entries(journal.get('blanks') ?? {}).flatMap(([key, field]) => {
+    const flaw = open.has(key) ? undefined : openFlaws(journal).get(key);
+    return flaw ? { ...flaw, gap: { ...flaw.gap, text: `${flaw.gap.text} gave no "${field}".` } } : [];
+  });
+  // A model's searches are many ways to one end, so any that succeeds makes up for the rest.
+  const hasSearched = journal.results.some(({ tool, error }) => tool === 'WebSearch' && error === undefined);
+  return [...failed.filter(({ gap }) => !(hasSearched && gap.key === ANY_SEARCH)), ...blanks];
 }
 
 /** Each gap's call, with a hash of the gaps up to it. One reply may start thousands of children after as many gaps. */

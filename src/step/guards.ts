@@ -20,7 +20,7 @@ async function attempt(name: string, tool: Tool, rendered: JsonObject, context: 
     asks ? approved(name, tool, parsed.data, call, run, reason ? `\n\n${reason}${history}` : history) : run();
   const run = async (within: CallContext = asks ? ({ ...call, isApproved: true } as CheckedCall) : call) =>
     tool.run(parsed.data, within);
-  return tool.outside ? runOutside({ name, args: given, changes, run, gate }, call) : gate(run);
+  return tool.outside ? runOutside({ name, args: given, changes, asks, run, gate }, call) : gate(run);
 }
 
 export async function runGuarded(name: string, tool: Tool, rendered: JsonObject, call: CallContext): Promise<Produced> {

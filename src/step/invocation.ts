@@ -44,6 +44,12 @@ async function newFrame(env: Env, world: Deployed, job: Job, link: Link, bounds?
   return frame;
 }
 
+/** These are no part of a history, so a resume can change them for a node that has one. */
+function withTodaysLimits(frame: Frame, { library }: Deployed): Frame {
+  const { maxTokens, maxTurns, fallbackModel } = definitionOf(library, frame.agent.name) ?? frame.agent;
+  return { ...frame, agent: { ...frame.agent, maxTokens, maxTurns, fallbackModel } };
+}
+
 function conclusionOf(error: unknown): Conclusion {
   if (isFault(error)) return { kind: 'failed', error: error.message };
   return { kind: 'retry', trouble: 'internal', reason: `Its step met an error: ${messageOf(error)}` };
@@ -107,9 +113,13 @@ export class Step extends WorkerEntrypoint<Env> {
     const {
       bounds,
       links = {},
+      again,
       ...task
-    } = await unpack<Task & { bounds?: Bounds; links?: TaskLinks }>(env.BUCKET, job.task);
-    const kept = job.agent === SEARCHER ? searchFrame(task) : isBound && !former && stored?.frame;
+    } = await unpack<Task & { bounds?: Bounds; links?: TaskLinks; again?: number }>(env.BUCKET, job.task);
+    const kept =
+      job.agent === SEARCHER
+        ? searchFrame(task)
+        : isBound && !former && stored?.frame && withTodaysLimits(stored.frame, world);
     const frame = kept || (await newFrame(env, world, job, link, bounds));
     if (former) forgetChangedSteps(journal, former, frame.agent.steps!);
     return {
@@ -120,6 +130,7 @@ export class Step extends WorkerEntrypoint<Env> {
       journal,
       task: briefed(world.library, frame.agent, task, job.run, job.node === ROOT),
       links,
+      isRetry: again !== undefined,
       frame,
       openCalls: stored?.openCalls ?? new Set(),
       signal,

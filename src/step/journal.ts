@@ -11,7 +11,7 @@ const FILE_READERS = new Set<string>([...WORKSPACE_TOOLS.filter((tool) => tool !
 
 export const readsFiles = ({ tool }: Result): boolean => FILE_READERS.has(tool);
 
-const bearsOnGaps = ({ gaps, mends, lacking }: Result) => Boolean(gaps?.length || mends?.length || lacking);
+const bearsOnGaps = ({ gaps, mends, uneven }: Result) => Boolean(gaps?.length || mends?.length || uneven);
 
 /** A node's journal as its step sees it. What is put is there at once, and stored with the link's next message. */
 export class Journal {

@@ -21,10 +21,11 @@ export function forgetChangedSteps(journal: Journal, former: StepCall[][], steps
 }
 
 /** The calls to do again, as they left something missing. */
-function flawedCalls({ job, journal, frame }: StepContext, templates: string): string[] {
+function flawedCalls({ job, journal, frame }: StepContext): string[] {
   // A message goes on from where things stand, and what is missing stays so.
   if (job.node === ROOT && job.isMessage) return [];
-  const missing = missingFrom(journal, templates);
+  const missing = missingFrom(journal);
+  journal.forget('blanks');
   const unusable = new Set(missing.flatMap(({ gap }) => (gap.unusable ? gap.key : [])));
   for (const key of unusable) journal.put(`again:${key}`, (journal.get(`again:${key}`) ?? 0) + 1);
   const flawed = missing.map(({ call }) => call);
@@ -51,9 +52,9 @@ export function forgetWithdrawn(journal: Journal): void {
  * Takes a reopened node back to the first call that left something missing. What followed from that call is done again,
  * which is cheap: a child with the same task is the same node, and keeps its answer. Effects stay on the run's record.
  */
-export function rewind(step: StepContext, turns: Call[][], templates: string): void {
+export function rewind(step: StepContext, turns: Call[][]): void {
   const { journal, link } = step;
-  const redone = new Set(flawedCalls(step, templates));
+  const redone = new Set(flawedCalls(step));
   const turn = redone.values().reduce((first, call) => Math.min(first, turnOf(call)), Infinity);
   for (const call of redone) forgetResult(journal, call);
   forgetAfter(journal, turn);
@@ -72,5 +73,6 @@ export function rewind(step: StepContext, turns: Call[][], templates: string): v
   for (const question of journal.ids('asked'))
     if (!journal.get(`answer:${question}`)) journal.forget(`asked:${question}`);
   journal.forget('ending');
-  link.add({ kind: 'rewound', kept: journal.ids('result'), children });
+  link.add({ kind: 'detach', children });
+  link.add({ kind: 'rewound', kept: journal.ids('result') });
 }

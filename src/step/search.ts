@@ -40,7 +40,7 @@ export async function driveSearch(step: StepContext): Promise<Conclusion> {
   const { job, journal, link, task } = step;
   if (job.rewind) {
     for (const turn of journal.ids('turn')) journal.forget(`turn:${Number(turn)}`);
-    link.add({ kind: 'rewound', kept: [], children: [] });
+    link.add({ kind: 'rewound', kept: [] });
   }
   const setback = await takeTurn(step, { ask: journal.turns.length ? [] : [textBlock(task.prompt)], heard: 0 });
   if (setback) return setback;

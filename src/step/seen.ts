@@ -24,15 +24,17 @@ const searchedIn = ({ reply }: Turn) =>
     .flatMap((block) => (block.type === 'web_search_tool_result' && Array.isArray(block.content) ? block.content : []))
     .map(({ url }) => url);
 
+const messagesTo = ({ journal }: StepContext) =>
+  journal.ids('message').map((round) => journal.get(`message:${Number(round)}`) ?? '');
+
 type Sieve = (links: string[]) => Promise<string[]>;
 
 /** Reads a result once a step at most: the newest first, and no further back than it must, as values are long. */
 function sieveOf(step: StepContext, test: 'has' | 'hasVerbatim'): Sieve {
   const { journal, frame, task } = step;
-  const messages = journal.ids('message').map((round) => journal.get(`message:${Number(round)}`) ?? '');
   const composed = new LinkSet().add(step.links.composed ?? []);
   const given = vouchedLinksIn([task.prompt, task.input]).filter((link) => !composed.has(link));
-  const seen = new LinkSet().add(given).add(vouchedLinksIn([frame.system, messages]));
+  const seen = new LinkSet().add(given).add(vouchedLinksIn([frame.system, messagesTo(step)]));
   const unread: CallResult[] = [];
   const noted = { turns: 0, results: 0 };
 
@@ -93,8 +95,7 @@ export const chosenBy = perStep((step) => {
     const sources = journal.results.filter(
       (result) => readsFiles(result) || ['Skill', 'AskUserQuestion'].includes(result.tool),
     );
-    const messages = journal.ids('message').map((round) => journal.get(`message:${Number(round)}`) ?? '');
-    const words = [frame.system, task.prompt, ...messages].join('\n');
+    const words = [frame.system, task.prompt, ...messagesTo(step)].join('\n');
     const values = await valuesOf(
       step,
       sources.map(({ call }) => call),

@@ -5,11 +5,12 @@ import { isObject, type Json, type JsonObject } from '../json.ts';
 import { keysGiven } from '../reuse/lanes.ts';
 import { together } from '../reuse/sightings.ts';
 import type { CallContext, Produced } from '../step/call.ts';
-import type { Attempt, Gathered } from '../step/children.ts';
+import type { Attempt, ChildEnding, Gathered } from '../step/children.ts';
 import type { Gap } from '../step/entries.ts';
-import { replacedBy } from '../step/gaps.ts';
+import { openFlaws, replacedBy } from '../step/gaps.ts';
 import { turnOf } from '../step/journal.ts';
 import { describeReceipts } from '../step/receipt.ts';
+import { isLeadIn } from '../values/answer.ts';
 import { kindOf } from '../values/names.ts';
 import { headOf } from '../values/preview.ts';
 import { itemHashOf, ownFields } from './each.ts';
@@ -33,8 +34,8 @@ function errorOf({ refused, ending }: Attempt): string | undefined {
 
 const nameOf = (agent: string, { label }: Attempt) => `${agent}${label && ` (${label})`}`;
 
-function gapOf({ key, item }: Fate, text: string): Gap {
-  return { key, text, item: item === undefined ? undefined : itemHashOf(item) };
+function gapOf({ key, item, child }: Fate, text: string): Gap {
+  return { key, text, child, item: item === undefined ? undefined : itemHashOf(item) };
 }
 
 function gapsOf(call: CallContext, agent: string, fate: Fate): Gap[] {
@@ -51,7 +52,9 @@ async function reportOn(call: CallContext, { agent, note }: Gathered, fates: Fat
   const missing = endings.flatMap(({ gaps = [] }) => gaps);
   const gaps = fates.flatMap((fate) => gapsOf(call, agent, fate));
   const remarks = fates.flatMap((fate) =>
-    fate.ending?.remark ? `${nameOf(agent, fate)} also said: ${fate.ending.remark}` : [],
+    fate.ending?.remark && !isLeadIn(fate.ending.remark)
+      ? `${nameOf(agent, fate)} also said: ${fate.ending.remark}`
+      : [],
   );
   // Only a model can make use of what a failed child left.
   const failed = call.lenient ? endings.filter(({ status }) => status !== 'done').slice(0, FAILURES_SHOWN) : [];
@@ -73,24 +76,32 @@ async function reportOn(call: CallContext, { agent, note }: Gathered, fates: Fat
   };
 }
 
-/** For a call whose input its agent refused. No child was started, so it is a slip, which a later reply may correct. */
-export const slipKey = (agent: string, turn: number): string => `slip ${agent} ${turn}`;
-
-/** A child's failure is made good only by the same task, or by a call that names it. */
-function mendedBy({ step, id, replaces, lenient }: CallContext, agent: string, done: Fate[]): string[] {
-  if (!done.length) return [];
-  const slips = lenient ? Array.from({ length: turnOf(id) }, (_, turn) => slipKey(agent, turn)) : [];
-  const items = replaces ? done.flatMap(({ item }) => (item === undefined ? [] : itemHashOf(item))) : [];
-  return [...done.map(({ key }) => key), ...slips, ...replacedBy(step.journal, id, 'Agent', replaces, items)];
+/** A call whose input was refused started no child. A later one corrects it, if it gives the agent all that it gave. */
+function correctedBy({ step, id }: CallContext, agent: string, given: string[]): string[] {
+  const slips = openFlaws(step.journal)
+    .values()
+    .filter(({ call, gap }) => gap.slip?.agent === agent && turnOf(call) < turnOf(id));
+  const text = given.join('\n');
+  return [...slips].flatMap(({ gap }) => (gap.slip!.given.every((part) => text.includes(part)) ? gap.key : []));
 }
 
-export async function gatherOne(call: CallContext, gathered: Gathered): Promise<Produced> {
+/** A child's failure is made good only by the same task, or by a call that names it. */
+function mendedBy({ step, id, replaces }: CallContext, done: Fate[]): string[] {
+  if (!done.length) return [];
+  const items = replaces ? done.flatMap(({ item }) => (item === undefined ? [] : itemHashOf(item))) : [];
+  return [...done.map(({ key }) => key), ...replacedBy(step.journal, id, 'Agent', replaces, items)];
+}
+
+/** `given` is each value of the call's prompt and input. */
+export async function gatherOne(call: CallContext, gathered: Gathered, given: string[] = []): Promise<Produced> {
   const attempt = gathered.each[0]!;
   const fate = { ...attempt, error: errorOf(attempt) };
   const about = await reportOn(call, gathered, [fate]);
+  const { agent } = gathered;
+  if (attempt.refused !== undefined) about.gaps![0]!.slip = { agent, given };
   if (fate.error !== undefined) return { ...about, error: about.gaps![0]!.text };
   const { answer = null, sightings } = attempt.ending ?? {};
-  return { ...about, value: answer, mends: mendedBy(call, gathered.agent, [fate]), sightings };
+  return { ...about, value: answer, mends: [...mendedBy(call, [fate]), ...correctedBy(call, agent, given)], sightings };
 }
 
 /** Where the runtime needs the name of one of the item's fields, the whole item is kept as `item`. */
@@ -103,14 +114,37 @@ function joined(fields: JsonObject, added: JsonObject): JsonObject {
 const addedBy = ({ ending }: Attempt) =>
   Object.entries(isObject(ending?.answer) ? ending.answer : {}).filter(([key]) => !RUNTIME_FIELDS.includes(key));
 
-/** The fields that at least half of the answers have. A declared `output` has been checked already. */
-function usualFields({ each, isTyped }: Gathered): string[] {
-  const answered = isTyped ? [] : each.filter(({ ending }) => ending?.status === 'done');
-  const having = Map.groupBy(answered.flatMap(addedBy), ([field]) => field);
-  return [...having].flatMap(([field, { length }]) => (length * 2 >= answered.length ? field : []));
+const MOST_FIELDS_COMPARED = 50;
+
+const areMostObjects = (endings: ChildEnding[]) =>
+  endings.filter(({ answer }) => isObject(answer)).length * 2 > endings.length;
+
+const answeredAmong = (attempts: Attempt[]) =>
+  attempts.flatMap(({ ending }) => (ending?.status === 'done' ? ending : []));
+
+/** Among answers in prose, one with JSON in it only quotes that. */
+function inKind({ each, isTyped }: Gathered): Attempt[] {
+  const answered = answeredAmong(each);
+  if (isTyped || answered.filter(({ answer }) => typeof answer === 'string').length * 2 < answered.length) return each;
+  return each.map(({ ending, ...rest }) => ({
+    ...rest,
+    ending: ending?.remark ? { ...ending, answer: ending.text!, remark: undefined } : ending,
+  }));
 }
 
-function fateOf(attempt: Attempt, item: Json, usual: string[]): Fate {
+/** The answers' fields, and those that half or more of them have. A declared `output` has been checked already. */
+function fieldsAmong(attempts: Attempt[], isTyped: boolean): { all: string[]; usual: string[] } {
+  const having = [...Map.groupBy(isTyped ? [] : attempts.flatMap(addedBy), ([field]) => field)];
+  const commonest = having.sort(([, a], [, b]) => b.length - a.length).slice(0, MOST_FIELDS_COMPARED);
+  const half = answeredAmong(attempts).length / 2;
+  return {
+    all: commonest.map(([field]) => field),
+    usual: commonest.flatMap(([field, { length }]) => (length >= half ? field : [])),
+  };
+}
+
+/** `expected` are the fields that make an answer useless which is no object. */
+function fateOf(attempt: Attempt, item: Json, expected: string[]): Fate {
   const error = errorOf(attempt);
   if (error !== undefined) return { ...attempt, item, error };
   const { answer = null } = attempt.ending!;
@@ -120,9 +154,9 @@ function fateOf(attempt: Attempt, item: Json, usual: string[]): Fate {
   );
   const flaw = clash
     ? `Its answer would change the item's "${clash[0]}". Give the answer's field another name.`
-    : usual.length > 0 &&
+    : expected.length > 0 &&
       !isObject(answer) &&
-      `Its answer is ${kindOf(answer)}, and lacks the others' fields (${usual.join(', ')}): ${headOf(answer, 300)}`;
+      `Its answer is ${kindOf(answer)}, and lacks the others' fields (${expected.join(', ')}): ${headOf(answer, 300)}`;
   return { ...attempt, item, ...(flaw && { error: flaw, unusable: true }) };
 }
 
@@ -137,25 +171,25 @@ function rowOf(fate: Fate): JsonObject {
 
 export async function gatherMany(call: CallContext, gathered: Gathered, items: Json[]): Promise<Produced> {
   const { agent } = gathered;
-  const usual = usualFields(gathered);
-  const fates = gathered.each.map((attempt, at) => fateOf(attempt, items[at]!, usual));
+  const attempts = inKind(gathered);
+  const { all, usual } = fieldsAmong(attempts, gathered.isTyped);
+  const expected = areMostObjects(answeredAmong(attempts)) ? usual : [];
+  const fates = attempts.map((attempt, at) => fateOf(attempt, items[at]!, expected));
   const rows = fates.map(rowOf);
   const done = fates.filter(({ error }) => error === undefined);
   const errors = fates.flatMap(({ error }) => error ?? []);
 
-  const lacking: Record<string, Gap[]> = {};
-  const uneven = usual.flatMap((field) => {
-    const places = fates.flatMap(({ error }, at) =>
-      error === undefined && !Object.hasOwn(rows[at]!, field) ? at : [],
-    );
-    if (!places.length) return [];
-    const gapAt = (at: number) => gapOf(fates[at]!, `${nameOf(agent, fates[at]!)} gave no "${field}".`);
-    lacking[field] = places.map((at) => ({ ...gapAt(at), unusable: true }));
-    return `These answers lack "${field}", which the others have: ${someOf(places.map(String))}.`;
+  const uneven = fates.flatMap((fate, at) => {
+    const lacks = fate.error === undefined ? all.filter((field) => !Object.hasOwn(rows[at]!, field)) : [];
+    return lacks.length ? { at, lacks, gap: { ...gapOf(fate, nameOf(agent, fate)), unusable: true as const } } : [];
+  });
+  const told = all.flatMap((field) => {
+    const places = uneven.flatMap(({ at, lacks }) => (lacks.includes(field) ? String(at) : []));
+    return places.length ? `These answers lack "${field}", which others have: ${someOf(places)}.` : [];
   });
 
   const counts = `${done.length} of ${rows.length} done${errors.length ? ` (first error: ${headOf(errors[0]!, 300)})` : ''}; `;
-  const about = await reportOn(call, gathered, fates, counts, ...uneven.slice(0, FAILURES_SHOWN));
+  const about = await reportOn(call, gathered, fates, counts, ...told.slice(0, FAILURES_SHOWN));
   if (rows.length > 0 && !done.length) {
     return { ...about, error: `Every ${agent} failed: ${headOf([...new Set(errors)].join(' '), 1500)}` };
   }
@@ -163,8 +197,8 @@ export async function gatherMany(call: CallContext, gathered: Gathered, items: J
   return {
     ...about,
     value: rows,
-    mends: mendedBy(call, agent, done),
+    mends: mendedBy(call, done),
     sightings,
-    ...(uneven.length > 0 && { lacking }),
+    ...(uneven.length > 0 && { uneven: { usual, rows: uneven.map(({ gap, lacks }) => ({ gap, lacks })) } }),
   };
 }

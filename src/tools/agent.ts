@@ -1,6 +1,7 @@
 import { Fault, isFault } from '../errors.ts';
+import { startOf } from '../format.ts';
 import { hashOf } from '../hash.ts';
-import { isObject, type Json, type JsonObject } from '../json.ts';
+import { isObject, type Json, type JsonObject, leavesOf, textOf } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Agent, Library } from '../library/definition.ts';
 import { suggestion } from '../library/nearest.ts';
@@ -8,11 +9,10 @@ import { childNamed, definitionOf } from '../library/reach.ts';
 import { lanesBelow } from '../reuse/lanes.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
 import { type Order, type Request, runChildren } from '../step/children.ts';
-import { turnOf } from '../step/journal.ts';
 import { describeFields, fillInput, inputFromItem } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
 import { namesIn, renderPrompt, renderValue } from '../values/template.ts';
-import { gatherMany, gatherOne, slipKey } from './agent-results.ts';
+import { gatherMany, gatherOne } from './agent-results.ts';
 import { itemHashOf, itemsOf } from './each.ts';
 
 type Args = ArgumentsOf<'Agent'>;
@@ -59,6 +59,9 @@ export function refusalAtDepth({ step }: CallContext, child: string): Produced |
   return { error: text, gaps: [{ key: 'depth', text, final: true }] };
 }
 
+const givenIn = ({ prompt, input }: Args) =>
+  leavesOf([prompt ?? '', (input ?? {}) as JsonObject]).map((value) => startOf(textOf(value), 200));
+
 function requestOf(args: Args, call: CallContext, items: Json[] | undefined): Request {
   const agent = childOf(call, args.subagent_type);
   const untouched = new Set<string>();
@@ -68,8 +71,7 @@ function requestOf(args: Args, call: CallContext, items: Json[] | undefined): Re
       return { ...orderFor(agent, args, call, untouched, item), lane: lanes[at] };
     } catch (error) {
       if (!isFault(error)) throw error;
-      const key =
-        item === undefined ? slipKey(agent.name, turnOf(call.id)) : hashOf(`${agent.name} ${itemHashOf(item)}`);
+      const key = hashOf(`${agent.name} ${item === undefined ? call.id : itemHashOf(item)}`);
       return { key, label: headOf(item ?? args.description ?? '', 60), refused: error.message };
     }
   });
@@ -84,7 +86,7 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
   if (refusal) return refusal;
   const items = args.each === undefined ? undefined : itemsOf(args.each, call.scope);
   const gathered = await runChildren(call, () => requestOf(args, call, items));
-  return items ? gatherMany(call, gathered, items) : gatherOne(call, gathered);
+  return items ? gatherMany(call, gathered, items) : gatherOne(call, gathered, givenIn(args));
 }
 
 export const agentTool: Tool<Args> = {

@@ -3,10 +3,8 @@ import type { JsonObject } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Tool } from '../step/call.ts';
 import { runChildren } from '../step/children.ts';
+import { ANY_SEARCH } from '../step/gaps.ts';
 import { type Found, SEARCH_AGENT } from '../step/search.ts';
-
-/** Searches are many ways to one end, so any that succeeds makes up for those that failed. */
-const GAP = 'WebSearch';
 
 /** A search is a node, so that it has a reservation, retries and a record of its own. */
 export const webSearchTool: Tool<ArgumentsOf<'WebSearch'>> = {
@@ -24,16 +22,20 @@ export const webSearchTool: Tool<ArgumentsOf<'WebSearch'>> = {
       const cheapest = Object.values(call.step.models).reduce((a, b) => (b.input < a.input ? b : a));
       return { agent: SEARCH_AGENT, orders: [{ task: { prompt: query, input }, model: cheapest.id }] };
     });
-    const { ending } = each[0]!;
+    const { ending, key } = each[0]!;
     if (ending?.status === 'done') {
       const value = ending.answer as Found;
       const listed = value.sources.map(({ title, url, date }) => `- ${title}${date ? ` (${date})` : ''}: ${url}`);
       const text = `Stored as ${call.name}:\n${value.findings}\n\nSources:\n${listed.join('\n') || 'None.'}`;
       // The findings are a model's words, so only the sources vouch for links.
-      return { value, text, links: value.sources.map(({ url }) => url), mends: [GAP] };
+      return { value, text, links: value.sources.map(({ url }) => url), mends: [key] };
     }
     const cause = ending ? (ending.error ?? 'It was stopped.') : 'The run has met its limit on fetches.';
     const text = `WebSearch (${query}) failed: ${cause}`;
-    return { error: text, gaps: [{ key: GAP, text, final: ending ? ending.final : true }] };
+    return {
+      error: text,
+      notes: [text],
+      gaps: [{ key: call.lenient ? ANY_SEARCH : key, text, final: ending ? ending.final : true }],
+    };
   },
 };

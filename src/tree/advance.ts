@@ -118,8 +118,8 @@ export function tick(tree: Tree, now: number): void {
   for (const [node, until] of tree.claims) if (until <= now) loseStep(tree, node, now);
   for (const node of tree.sleeping) if (node.wakeAt! <= now) move(tree, node, 'queued');
   for (const node of tree.asking) {
-    for (const { id, expiresAt, default: text } of node.questions) {
-      if (expiresAt <= now) closeQuestion(tree, node, id, { text: text ?? '', expired: true });
+    for (const { id, expiresAt } of node.questions) {
+      if (expiresAt <= now) closeQuestion(tree, node, id, { text: '', expired: true });
     }
   }
   tree.firstExpiry = Infinity;

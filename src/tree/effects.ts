@@ -1,6 +1,6 @@
 // The run's record of what its tools have changed in the world outside.
 import type { EffectReport } from './messages.ts';
-import { type Effect, EFFECTS, hasFinished, isWhole, type Node, parentOf, type Tree, write } from './state.ts';
+import { type Effect, EFFECTS, type Node, parentOf, type Tree, touch, write } from './state.ts';
 
 function lineageOf(tree: Tree, id: string): Node[] {
   const lineage = [];
@@ -8,11 +8,26 @@ function lineageOf(tree: Tree, id: string): Node[] {
   return lineage;
 }
 
+const MOST_CLUES = 100;
+
+/** The first words of a text, such as an order's number. */
+export const cluesIn = (text: string): string[] => [
+  ...new Set(
+    text
+      .matchAll(/[\p{L}\p{N}][\p{L}\p{N}_@-]*/gu)
+      .take(MOST_CLUES)
+      .map(([word]) => word),
+  ),
+];
+
 export function indexEffect(tree: Tree, effect: Effect): void {
   tree.effects.set(effect.key, effect);
-  for (const { id } of lineageOf(tree, effect.holder?.node ?? effect.node)) {
-    tree.effectsBelow.set(id, (tree.effectsBelow.get(id) ?? new Set()).add(effect));
-  }
+  const file = (index: Map<string, Set<Effect>>, key: string) =>
+    index.set(key, (index.get(key) ?? new Set()).add(effect));
+  const lineage = lineageOf(tree, effect.holder?.node ?? effect.node);
+  for (const { id } of lineage) file(tree.effectsBelow, id);
+  const clues = [effect.hash, ...(effect.steps ?? []), ...lineage.map(({ lane }) => lane), ...cluesIn(effect.args)];
+  for (const clue of clues) file(tree.effectsByClue, clue);
 }
 
 function save(tree: Tree, effect: Effect, changes: Partial<Effect>): void {
@@ -29,6 +44,8 @@ export function dropEffect(tree: Tree, key: string): void {
   const effect = tree.effects.get(key);
   if (!effect) return;
   tree.effects.delete(key);
+  // It stays in the indexes, where nothing holds it and nothing is left it.
+  effect.holder = null;
   write(tree, EFFECTS, key, null);
 }
 
@@ -45,27 +62,57 @@ export function releaseEffects(tree: Tree, node: Node, keptCalls: string[]): voi
   noteStrays(tree, node);
 }
 
-/** The effects of work that was taken back, or that fell short before `node` began or below it. Oldest first. */
-export function strayEffects(tree: Tree, node: Node): Effect[] {
-  const found: Effect[] = [];
-  for (const effect of tree.strays) {
-    const lineage = effect.holder ? lineageOf(tree, effect.holder.node) : [];
-    const isTakenBack = !effect.holder || lineage.some(({ detached }) => detached);
-    const flawed = lineage.find((one) => hasFinished(one) && !isWhole(one));
-    if (tree.effects.get(effect.key) !== effect || !(isTakenBack || flawed)) tree.strays.delete(effect);
-    // A sibling that was started beside the flawed node has work of its own, however alike its calls are.
-    else if (isTakenBack || lineage.includes(node) || node.createdAt > flawed!.endedAt!) found.push(effect);
+export function detach(tree: Tree, children: string[]): void {
+  for (const child of children.flatMap((id) => tree.nodes.get(id) ?? [])) {
+    child.detached = true;
+    touch(tree, child);
+    noteStrays(tree, child);
   }
-  return found.sort((a, b) => a.at - b.at);
 }
 
-/** The stray effect that this call would repeat, which becomes its own. It may be asked again. */
-export function adoptEffect(tree: Tree, node: Node, call: string, hash: string): Effect | undefined {
-  const isHeld = ({ holder }: Effect) => holder?.node === node.id && holder.call === call;
-  const held = tree.effectsBelow.get(node.id) ?? new Set();
-  const effect =
-    held.values().find((one) => one.hash === hash && isHeld(one) && tree.effects.get(one.key) === one) ??
-    strayEffects(tree, node).find((one) => one.hash === hash);
-  if (effect && !isHeld(effect)) save(tree, effect, { holder: { node: node.id, call } });
+/** Whether the effect's work was taken back, or failed before `node` began or below it. */
+function isLeftTo(tree: Tree, node: Node, effect: Effect): boolean {
+  if (!tree.strays.has(effect)) return false;
+  const lineage = effect.holder ? lineageOf(tree, effect.holder.node) : [];
+  const isTakenBack = !effect.holder || lineage.some(({ detached }) => detached);
+  const failed = lineage.find(({ status }) => status === 'failed' || status === 'cancelled');
+  if (tree.effects.get(effect.key) !== effect || !(isTakenBack || failed)) return !tree.strays.delete(effect);
+  // A sibling that was started beside the failed node has work of its own, however alike its calls are.
+  return isTakenBack || lineage.includes(node) || node.createdAt > failed!.endedAt!;
+}
+
+/** A node is told of this many stray effects whatever they are. A clue that more effects share says nothing. */
+const FEW = 25;
+const MOST_TOLD = 200;
+
+/**
+ * The stray effects that a node should know of, oldest first, and how many it has below it in all. Of many, those are
+ * the ones below it, in its place in the tree, or with a word of its task, so that a fan-out is not told of every item.
+ */
+export function strayEffects(tree: Tree, node: Node, words: string[]): { effects: Effect[]; count: number } {
+  const isLeft = (effect: Effect) => isLeftTo(tree, node, effect);
+  const alike = [node.lane, ...words].flatMap((clue) => {
+    const sharing = tree.effectsByClue.get(clue);
+    return sharing && sharing.size <= FEW ? [...sharing] : [];
+  });
+  const nearby = tree.strays.size <= FEW ? tree.strays : (tree.effectsBelow.get(node.id) ?? []);
+  const found = [...new Set([...alike, ...nearby])].filter(isLeft);
+  return { effects: found.slice(0, MOST_TOLD).sort((a, b) => a.at - b.at), count: found.length };
+}
+
+/** The first stray effect with one of these clues, which becomes this call's own. It may be asked again. */
+export function adoptEffect(tree: Tree, node: Node, call: string, clues: string[]): Effect | undefined {
+  const isHeld = (effect: Effect) =>
+    effect.holder?.node === node.id && effect.holder.call === call;
+  const candidates = (within: Set<Effect>) =>
+    clues.flatMap((clue) => [...(tree.effectsByClue.get(clue)?.intersection(within) ?? [])]);
+  const held = candidates(tree.effectsBelow.get(node.id) ?? new Set()).find(isHeld);
+  const effect = held ?? candidates(tree.strays).find((stray) => isLeftTo(tree, node, stray));
+  if (effect && !held) save(tree, effect, { holder: { node: node.id, call } });
   return effect;
 }
+
+/** Nothing makes these good: not a second call, nor taking the first one back. */
+export const unknownOutcomes = ({ effects }: Tree): string[] => [
+  ...new Set(effects.values().flatMap(({ tool, outcome }) => (outcome === null ? [`${tool}: outcome unknown.`] : []))),
+];

@@ -1,5 +1,6 @@
 // How a round ends, and what a resume would need to get further.
 import type { Limits } from '../library/definition.ts';
+import { unknownOutcomes } from './effects.ts';
 import { MOST_NODES } from './limits.ts';
 import { type Node, ROUNDS, type RunState, type Tree, touch, write } from './state.ts';
 import type { Ending, Round } from './views.ts';
@@ -11,11 +12,13 @@ export function meetLimit(tree: Tree, reason: string, needs: Partial<Limits> = {
   touch(tree);
 }
 
-/** The ending that the root's own gives the run. It is `done` only if the root is whole and no limit was met. */
-export function endingFrom({ limitMet }: RunState, root: Node, missing?: string): NonNullable<RunState['ending']> {
-  const reason = limitMet ?? root.error ?? missing ?? null;
+/** The ending that the root's own gives the run: `done` only if the root is whole, no limit was met, and every effect is known. */
+export function endingFrom(tree: Tree, root: Node, missing?: string): NonNullable<RunState['ending']> {
+  const { limitMet } = tree.run;
+  const flaw = limitMet ?? root.error ?? missing;
+  const reason = flaw ?? unknownOutcomes(tree)[0] ?? null;
   const status: Ending = reason === null ? 'done' : root.status === 'failed' && !limitMet ? 'failed' : 'partial';
-  return { status, reason, final: root.final };
+  return { status, reason, final: root.final || flaw === undefined };
 }
 
 /** A round is stored in two parts, so that neither has to be read to write the other. */

@@ -55,6 +55,8 @@ export interface EffectReport {
   call: string;
   /** The same for the same tool with the same arguments. */
   hash: string;
+  /** For a call in `steps`, the same for the same step of the same task, whatever its arguments come out as. */
+  steps?: string[] | undefined;
   tool: string;
   /** The head of its arguments, as JSON. */
   args: string;
@@ -67,8 +69,10 @@ export type Fact =
   | { kind: 'entry'; key: string; data: Packed }
   | { kind: 'forget'; key: string }
   | { kind: 'depthLimit'; reason: string }
-  /** The node kept the results of `kept` alone, and let go of `children`. */
-  | { kind: 'rewound'; kept: string[]; children: string[] }
+  /** The node kept the results of these calls alone. */
+  | { kind: 'rewound'; kept: string[] }
+  /** It no longer counts on the work of these children. */
+  | { kind: 'detach'; children: string[] }
   | { kind: 'effect'; effect: EffectReport }
   /** The call is known to have changed nothing. */
   | { kind: 'noEffect'; key: string }

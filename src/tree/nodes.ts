@@ -182,7 +182,7 @@ export function finish(tree: Tree, node: Node, status: NodeStatus, changes: Part
   for (const children of tree.unfinished.get(node.id)?.values() ?? []) {
     for (const child of children) abandon(tree, child, now);
   }
-  if (!isWhole(node)) noteStrays(tree, node);
+  if (status !== 'done') noteStrays(tree, node);
   const parent = parentOf(tree, node);
   if (parent && !tree.run.ending) wakeIfSettled(tree, parent);
 }

@@ -28,6 +28,7 @@ export function openTree(run: RunState, nodes: Iterable<Node>, effects: Effect[]
     nodes: new Map(),
     effects: new Map(),
     effectsBelow: new Map(),
+    effectsByClue: new Map(),
     strays: new Set(effects),
     ready: new Map(),
     unaffordable: new Set(),

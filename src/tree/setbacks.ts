@@ -67,7 +67,8 @@ export function setBack(tree: Tree, node: Node, retry: Retry, now: number): stri
     const outlastsRun = afterMs >= limits.minutes * 60_000 - workedMs;
     if (retry.hasFallback && (outlastsRun || afterMs > LONG_WAIT_MS)) {
       noteOverload(tree, model, LASTING.tries, now);
-      return void move(tree, node, 'queued', { quote: null });
+      move(tree, node, 'queued', { quote: null });
+      return undefined;
     }
     if (outlastsRun) return `${reason} (it asks for a wait until ${new Date(now + afterMs).toISOString()})`;
   }

@@ -119,7 +119,7 @@ export interface Node extends NodeView {
   incomplete: boolean;
   /** To resume it, with the same files and limits, would come to the same. */
   final?: boolean;
-  /** Its parent has taken back the call that started it, and has not asked for it again. */
+  /** Its parent has taken back the call that started it, or had its work done again. */
   detached?: boolean;
   /** When its step last began or was given money. */
   calledAt?: number;
@@ -146,6 +146,8 @@ export interface Tree {
   effects: Map<string, Effect>;
   /** By node, the effects that it or a node below it has held. */
   effectsBelow: Map<string, Set<Effect>>;
+  /** By what they have in common with a call or a task that may repeat them. */
+  effectsByClue: Map<string, Set<Effect>>;
   /** The effects that may have been left behind by work that failed or was taken back. */
   strays: Set<Effect>;
   /** Queued and not yet sent, by model, oldest first. */

@@ -1,6 +1,6 @@
 // The rules for what runners and steps tell a run.
 import { charge, chargeLostCall, covers, tryToHold } from './budget.ts';
-import { dropEffect, recordEffect, releaseEffects } from './effects.ts';
+import { detach, dropEffect, recordEffect, releaseEffects } from './effects.ts';
 import { endingFrom, meetLimit } from './ending.ts';
 import { CLAIM_MS, HEARD_WITHIN_MS } from './limits.ts';
 import type { Claim, Fact, Hold, Outcome, Progress, Quote, Settlement } from './messages.ts';
@@ -94,11 +94,9 @@ function applyFact(tree: Tree, node: Node, fact: Fact, now: number): void {
       return meetDepthLimit(tree, fact.reason);
     case 'rewound':
       node.rewind = node.outdated = false;
-      for (const child of fact.children.flatMap((id) => tree.nodes.get(id) ?? [])) {
-        child.detached = true;
-        touch(tree, child);
-      }
       return releaseEffects(tree, node, fact.kept);
+    case 'detach':
+      return detach(tree, fact.children);
     case 'effect':
       return recordEffect(tree, node, fact.effect, now);
     case 'noEffect':
@@ -135,14 +133,14 @@ export function record(tree: Tree, progress: Progress, now: number): Node | unde
 
 export function fail(tree: Tree, node: Node, error: string, now: number, final = false): void {
   finish(tree, node, 'failed', { error, final }, now);
-  if (node.parent === null) end(tree, endingFrom(tree.run, node), now);
+  if (node.parent === null) end(tree, endingFrom(tree, node), now);
 }
 
 function applyOutcome(tree: Tree, node: Node, outcome: Outcome, now: number): void {
   if (outcome.kind === 'done') {
     const { summary, missing, final = false } = outcome;
     finish(tree, node, 'done', { summary, incomplete: missing !== undefined, final }, now);
-    if (node.parent === null) end(tree, endingFrom(tree.run, node, missing), now);
+    if (node.parent === null) end(tree, endingFrom(tree, node, missing), now);
     return;
   }
   if (!isWanted(tree, node)) return finish(tree, node, 'cancelled', {}, now);

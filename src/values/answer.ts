@@ -2,11 +2,13 @@
 import { isFault } from '../errors.ts';
 import { type Json, parseJson } from '../json.ts';
 
-/** Text with more than this around its JSON is prose that quotes some. */
-const LONGEST_REMARK = 1000;
+/** Text with more than this around its JSON, or with headings or lists, is prose that quotes some. */
+const LONGEST_REMARK = 600;
+const PROSE = /^(?:#{1,6}|\d\.|[-*]) [^]*^(?:#{1,6}|\d\.|[-*]) /m;
 const FENCE = /^[ \t]*(`{3,}|~{3,})(?!`|~)/gm;
 
-function structureIn(text: string): Json | undefined {
+/** The value of a text that is one JSON object or list. */
+export function structureIn(text: string): Json | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     return parseJson(text);
@@ -18,7 +20,7 @@ function structureIn(text: string): Json | undefined {
 
 /** The text before, within and after its only fence, or else its lines from the first bracket to the last. */
 function partsOf(text: string): string[] | undefined {
-  const fenced = /(`{3,}|~{3,})(?!`|~)(?:json[c5]?)?\s*(?=[[{])/i.exec(text);
+  const fenced = /(?<![`~])(`{3,}|~{3,})(?!`|~)(?:json[c5]?)?\s*(?=[[{])/i.exec(text);
   if (fenced) {
     const end = text.lastIndexOf(fenced[1]!);
     const start = fenced.index + fenced[0].length;
@@ -36,45 +38,50 @@ export function readAnswer(text: string, isTyped = false): { answer: Json; remar
   const whole = structureIn(text);
   if (whole !== undefined) return { answer: whole };
   const [before = '', json = '', after = ''] = partsOf(text.trim()) ?? [];
-  // A line that only leads up to the JSON says nothing of its own.
-  const remark = [before.trim().replace(/^.{0,80}[:：]$/, ''), after.trim()].filter(Boolean).join('\n\n');
-  const answer = isTyped || remark.length <= LONGEST_REMARK ? structureIn(json) : undefined;
+  const remark = [before.trim(), after.trim()].filter(Boolean).join('\n\n');
+  const isProse = !isTyped && (remark.length > LONGEST_REMARK || PROSE.test(remark));
+  const answer = isProse ? undefined : structureIn(json);
   return answer === undefined ? { answer: text } : { answer, ...(remark && { remark }) };
 }
 
+/** Such a remark only leads up to its JSON. */
+export const isLeadIn = (remark: string): boolean =>
+  /^(?:(?:sure|ok|okay)\W+)?(?:here(?: is|['’]s| are| it is| you go)(?: \w+){0,3}|json|result|answer|output|以下.{0,12}|.{0,8}結果(?:です)?)?[:：.。]?$/i.test(
+    remark,
+  );
+
+const LONGEST_ASIDE = 160;
+const ANNOUNCES =
+  /\b(?:let me|let['’]s|I['’]ll|I will|I(?: am|['’]m) going to|I need to)\b|^\p{Lu}\p{Ll}+ing\b[^.]*\.?$|\bam \w+ing\b.*\bnow\b|(?:[:：…]|\.\.\.|(?:[しみべ]|いき)ます。)$/iu;
+const CLOSES =
+  /^(?:\W*(?:all |that['’]s |it['’]s |task |file )?(?:done|finished|complete|ok|okay|saved|written|noted))\b|\b(?:confirm(?:s|ed)|above|stands|nothing (?:new|more|to add)|no changes?|that['’]s (?:all|it)|I(?: have|['’]ve)? (?:saved|wrote|written))\b|以上|完了|上記|(?:保存|確認)(?:し|でき)ました/i;
 /** Text this long is part of an answer wherever it stands. */
 const SUBSTANTIAL = 400;
-const ANNOUNCES =
-  /^(?:ok|okay|now|first|next|let me|let's|i'll|i will|i am going|i'm going|i need)\b|(?:[:：…]|\.\.\.|ます。)$/i;
 
-/** A few words on what the model is about to do. */
-const isAside = (text: string) =>
-  text.length < 12 || (text.length < 160 && !text.includes('\n') && ANNOUNCES.test(text));
+const isShort = (text: string) => text.length < LONGEST_ASIDE && !text.includes('\n');
 
 const wordsOf = (text: string) =>
   new Set(text.toLowerCase().match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[\p{L}\p{N}]+/gu));
 
-function restates(later: Set<string>, earlier: string): boolean {
-  const words = wordsOf(earlier);
-  return words.intersection(later).size >= words.size * 0.8;
-}
-
 /**
- * A model may write its answer, make one more call, and end with a word or with nothing. So the last text is joined by
- * the earlier ones that are longer or substantial, unless a later one says the same.
+ * A model may write its answer, make one more call, and end with a closing word or with nothing. Its earlier texts are
+ * then part of its answer, as a substantial one always is. `rest` has any other that said more than the last did.
  */
-export function wholeText(texts: string[]): string {
+export function wholeText(texts: string[]): { text: string; rest: string[] } {
   const last = texts.at(-1) ?? '';
-  if (texts.length < 2) return last;
-  const kept = [last];
-  let said = wordsOf(last);
-  for (const text of texts
-    .slice(0, -1)
-    .map((one) => one.trim())
-    .reverse()) {
-    if (text.length < Math.min(last.trim().length, SUBSTANTIAL) || isAside(text) || restates(said, text)) continue;
-    kept.unshift(text);
-    said = said.union(wordsOf(text));
-  }
-  return kept.filter((text) => text.trim()).join('\n\n');
+  const ending = last.trim();
+  const isClosing = !ending || (isShort(ending) && CLOSES.test(ending));
+  // A verdict or a value may be read by a program, so nothing is joined to it.
+  const standsAlone = !isClosing && (!/\s|。/.test(ending) || typeof readAnswer(ending).answer !== 'string');
+  const said = wordsOf(texts.length > 1 ? ending : '');
+  const earlier = [...new Set(texts.slice(0, -1).map((text) => text.trim()))].filter(
+    (text) => !(isShort(text) && ANNOUNCES.test(text)) && !wordsOf(text).isSubsetOf(said),
+  );
+  const isRestated = (text: string) => wordsOf(text).difference(said).size <= wordsOf(text).size / 5;
+  const isPart = (text: string) =>
+    isClosing ||
+    (!standsAlone && !isRestated(text) && text.length >= Math.min(SUBSTANTIAL, Math.max(80, ending.length * 3)));
+  const { parts = [], others = [] } = Object.groupBy(earlier, (text) => (isPart(text) ? 'parts' : 'others'));
+  const text = parts.length ? [...parts, ending].filter(Boolean).join('\n\n') : last;
+  return { text, rest: others.filter((other) => other.length > ending.length && !isRestated(other)) };
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { call, turns } from '../support/index.js';
+import { httpError, call, turns } from '../support/index.js';
 import { eventually } from './mocks/service.js';
 import { linkIn, longReport, useChat } from './setup.js';
 
@@ -52,12 +52,20 @@ describe('slack', () => {
     await slack.told('Turn 3 on and the noise?');
   });
 
+  test('the answer to a message from another door does not come to the chat', async () => {
+    await hook(slack.say('writer pumps'));
+    const { id, deliveries } = await latestDelivered();
+    await edaha.post(`/runs/${id}/messages`, { text: 'Between us' });
+    expect(await delivered(id)).toMatchObject({ round: 2, deliveries });
+  });
+
   test('where the bot is not a member, the response URL carries the answer until it is used up', async () => {
+    edaha.script({ writer: httpError(400) });
     await hook(slack.say('writer pumps', { chat: 'COUT' }));
-    expect(await slack.told('Turn 1')).toMatchObject({ by: 'ticket', chat: 'COUT' });
+    expect(await slack.told('did not finish')).toMatchObject({ by: 'ticket', chat: 'COUT' });
     const { id } = await latestDelivered();
-    for (const text of ['b', 'c', 'd', 'e']) {
-      await edaha.post(`/runs/${id}/messages`, { text });
+    for (let resumes = 0; resumes < 4; resumes++) {
+      await edaha.post(`/runs/${id}/resume`);
       await delivered(id);
     }
     expect(slack.requests.filter(({ path }) => path.startsWith('/commands'))).toHaveLength(5);

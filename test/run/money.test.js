@@ -7,6 +7,7 @@ const edaha = useEdaha({
     fan: fan('leaf'),
     leaf: { tools: [], model: 'opus' },
     terse: { tools: [], maxTokens: 200 },
+    wordy: { tools: 'Glob', maxTokens: 200 },
     spare: { tools: [], model: 'opus', fallbackModel: 'haiku' },
     lead: { tools: 'Agent(leaf), WebFetch' },
   },
@@ -94,6 +95,15 @@ describe('a resume', () => {
 
     await edaha.restart({ agents: { leaf: { tools: [], model: 'opus', body: 'You are the leaf agent. Be brief.' } } });
     edaha.script({ lead: turns(start, 'It worked.'), leaf: 'ok' });
+    await edaha.post(`/runs/${id}/resume`);
+    expect((await edaha.wait(id)).run.status).toBe('done');
+  });
+
+  test('takes a raised maxTokens, even for a node with a history', async () => {
+    const long = ({ body }) => reply('Long', { stop: body.max_tokens > 10_000 ? 'end_turn' : 'max_tokens' });
+    edaha.script({ wordy: turns(call('Glob', { pattern: '*' }), long) });
+    const { id } = await edaha.run('wordy');
+    await edaha.restart({ agents: { wordy: { tools: 'Glob', maxTokens: 20_000 } } });
     await edaha.post(`/runs/${id}/resume`);
     expect((await edaha.wait(id)).run.status).toBe('done');
   });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { call, httpError, inOrder, raw, reply, rss, search, turns, useEdaha } from '../support/index.js';
+import { call, httpError, inOrder, reply, rss, search, turns, useEdaha } from '../support/index.js';
 
 const FEED = 'https://example.com/rss';
 

@@ -216,7 +216,7 @@ describe('a call in the background', () => {
     const id = await edaha.start('lead');
     await vi.waitFor(() => expect(edaha.model.requestsOf('lead')).toHaveLength(3), 10_000);
     slow.resolve('slow answer');
-    expect((await edaha.wait(id)).report).toBe('Both in\n');
+    expect((await edaha.wait(id)).run.answer).toBe('Both in');
     expect(timesTold('slow answer')).toBe(1);
   });
 

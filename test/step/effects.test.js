@@ -11,6 +11,18 @@ const edaha = useEdaha({
   agents: {
     'tools.ts': bank.tools,
     clerk: { tools: 'WebFetch, Refund, Wire, Alerts' },
+    noter: {
+      steps: [
+        { WebFetch: { url: POLICY, optional: true, as: 'policy' } },
+        { Refund: { order: 'A1', note: '{{ policy | default: "none" }}' } },
+      ],
+      body: 'Refunded',
+    },
+    ticker: {
+      steps: [{ WebFetch: { url: `${POLICY}/{{ prompt }}`, optional: true } }, { Refund: { order: 'tick' } }],
+      body: 'Ticked',
+    },
+    twice: { steps: ['one', 'two'].map((prompt) => ({ Agent: { subagent_type: 'ticker', prompt } })), body: 'Both' },
     boss: { tools: 'WebFetch, Agent(clerk, payer)' },
     payer: {
       input: { order: { type: 'string' } },
@@ -25,10 +37,10 @@ const refund = (note, more) => call('Refund', { order: 'A1', note, ...more });
 const knows = ({ body }) => JSON.stringify(body.messages).includes('R-A1');
 
 /** Runs while the policy is down, then resumes with it back. */
-async function acrossResume(agent, before, after) {
+async function acrossResume(agent, before, after, options) {
   edaha.web({ [POLICY]: 404 });
   edaha.script(before);
-  const { id, run } = await edaha.run(agent, { prompt: `See ${POLICY}` });
+  const { id, run } = await edaha.run(agent, { prompt: `See ${POLICY}`, ...options });
   expect(run.status).toBe('partial');
   edaha.web({ [POLICY]: 'Refund within 30 days.' });
   edaha.script(after);
@@ -70,6 +82,38 @@ describe('after a resume', () => {
     expect(nodesOf('payer')[1].receipt.notes).toEqual([expect.stringContaining('was not run again')]);
   });
 
+  test('a step is not run again with other arguments, and the run says so', async () => {
+    const { run } = await acrossResume('noter', {}, {});
+    expect(bank.done).toHaveLength(1);
+    expect(run).toMatchObject({
+      status: 'partial',
+      reason: expect.stringContaining('not run with its new arguments'),
+      resume: null,
+    });
+  });
+
+  test('each child of a wide fan-out is shown the effect for its own item, and not all the others', async () => {
+    const orders = Array.from({ length: 450 }, (_, at) => `N${at}x`);
+    const script = (word) => ({
+      boss: turns(
+        fetchPolicy,
+        call('Agent', { subagent_type: 'clerk', each: 'input.orders', prompt: `${word} {{ item }}` }),
+        'Settled.',
+      ),
+      clerk({ prompt, text }) {
+        const [order] = /N\d+x/.exec(prompt);
+        return text.includes(`R-${order}`) ? 'Refunded.' : call('Refund', { order, note: word });
+      },
+    });
+    const { run } = await acrossResume('boss', script('Refund'), script('Repay'), {
+      input: { orders },
+      limits: { nodes: 1000, budget: 50 },
+    });
+
+    expect([run.status, bank.done.length]).toEqual(['done', 450]);
+    expect(edaha.model.requestsOf('clerk').at(-1).prompt.match(/R-N/g)).toHaveLength(1);
+  });
+
   test('the approver is shown what had been done', async () => {
     edaha.web({ [POLICY]: 404 });
     const wiring = (note) => ({ clerk: turns(fetchPolicy, call('Wire', { order: 'A1', note }), 'Wired.') });
@@ -98,13 +142,53 @@ test('a child that takes the place of a failed one is shown its effects', async 
   expect([run.status, bank.done.length]).toEqual(['done', 1]);
 });
 
+test('a child that takes the place of one whose answer was of no use does not repeat its effect', async () => {
+  const all = call('Agent', { subagent_type: 'clerk', each: 'input.orders', prompt: '{{ item }}', as: 'rows' });
+  edaha.script({
+    boss: turns(all, call('Agent', { subagent_type: 'clerk', prompt: 'b again', replaces: 'rows' }), 'Settled.'),
+    clerk: ({ turn, prompt }) =>
+      turn === 1 ? call('Refund', { order: prompt[0] }) : prompt === 'b' ? 'Paid.' : { paid: true },
+  });
+  const { run } = await edaha.run('boss', { input: { orders: ['a', 'b', 'c'] } });
+  expect([run.status, bank.done.length]).toEqual(['done', 3]);
+});
+
+test('a later child makes the same call as an earlier one that only lacks something', async () => {
+  edaha.web({ [`${POLICY}/one`]: 404, [`${POLICY}/two`]: 'Text' });
+  await edaha.run('twice');
+  expect(bank.done).toHaveLength(2);
+});
+
+describe('an unknown outcome stays in the report', () => {
+  test('when another call replaces it', async () => {
+    bank.answer = ({ note }) => (note === 'first' ? 504 : 200);
+    edaha.script({ clerk: turns(refund('first'), refund('second', { edaha_replaces: 'r1' }), 'Refunded.') });
+    const { run, report } = await edaha.run('clerk');
+    expect([run.status, run.resume, report]).toEqual([
+      'partial',
+      null,
+      expect.stringContaining('Refund: outcome unknown'),
+    ]);
+  });
+
+  test('when a resume takes its call back', async () => {
+    bank.answer = () => 504;
+    const { run, report } = await acrossResume(
+      'clerk',
+      { clerk: turns(fetchPolicy, refund(''), 'Hm.') },
+      { clerk: turns(fetchPolicy, 'Fine.') },
+    );
+    expect([run.status, report]).toEqual(['partial', expect.stringContaining('Refund: outcome unknown')]);
+  });
+});
+
 test('siblings with the same call each make it, though one then fails', async () => {
   const start = (prompt) => call('Agent', { subagent_type: 'clerk', prompt });
   const failed = Promise.withResolvers();
   edaha.script({
     boss: turns([start('one'), start('two')], 'Settled.'),
     async clerk({ prompt, turn }) {
-      if (prompt === 'one' && turn > 1) return (setTimeout(failed.resolve, 300), httpError(400));
+      if (prompt === 'one' && turn > 1) return (setTimeout(() => failed.resolve(), 300), httpError(400));
       if (prompt === 'two') await failed.promise;
       return turn === 1 ? refund('') : 'Refunded.';
     },

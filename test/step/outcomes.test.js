@@ -11,7 +11,7 @@ const edaha = useEdaha({
   agents: {
     leaf: { tools: [] },
     writer: { tools: 'Write, WebSearch, WebFetch, Read, Select' },
-    lead: { tools: 'Agent(leaf, writer, browser), WebSearch', input: items },
+    lead: { tools: 'Agent(leaf, writer, browser, weather), WebSearch', input: items },
     browser: {},
     table: { input: items, steps: [{ Agent: each }], body: '{% for row in rows %}({{ row.title }}){% endfor %}' },
     guarded: {
@@ -19,6 +19,20 @@ const edaha = useEdaha({
       steps: [{ Agent: each }],
       body: '{% for row in rows %}({{ row.title | default: "-" }}){% endfor %}',
     },
+    rows: { input: items, steps: [{ Agent: each }, { Return: { value: 'rows' } }] },
+    sieve: {
+      input: items,
+      steps: [{ Agent: each }, { Select: { from: 'rows', where: { title: 'a' }, as: 'kept' } }],
+      body: '{{ kept.size }}',
+    },
+    nothing: { steps: [{ Read: { file_path: 'absent.txt', optional: true } }, { Return: { value: 'r1' } }] },
+    kept: { tools: [], cache: '1d' },
+    keeper: {
+      input: items,
+      steps: [{ Agent: { ...each, subagent_type: 'kept' } }],
+      body: '{{ rows | map: "title" | join }}',
+    },
+    weather: { tools: [], input: { city: { type: 'string' }, days: { type: 'integer' } } },
     lookup: { steps: [{ Agent: { subagent_type: 'leaf', as: 'found' } }], body: 'Order {{ found.id }}' },
     quiet: { steps: [{ Return: { template: '' } }] },
     asker: { steps: [{ AskUserQuestion: question() }], body: '{{ r1 }}' },
@@ -37,10 +51,32 @@ describe('the last reply', () => {
     ['is a coda: the findings stay', [[FINDINGS, write], 'That confirms it.'], `${FINDINGS}\n\nThat confirms it.`],
     ['follows an aside, which is left out', [['Let me write that down for you first.', write], '08:40'], '08:40'],
     ['says the findings again, which stand once', [[`${FINDINGS} ${FINDINGS}`, write], FINDINGS], FINDINGS],
+    ['is a closing word after a short answer', [['$1,284.50', write], 'Done.'], '$1,284.50\n\nDone.'],
+    [
+      'closes a list of like lines',
+      [['A1 is approved.', write], ['B2 is denied.', write], 'Saved.'],
+      'A1 is approved.\n\nB2 is denied.\n\nSaved.',
+    ],
+    [
+      'closes an answer in Japanese',
+      [['合計は1,284円になります。', write], '以上です。'],
+      '合計は1,284円になります。\n\n以上です。',
+    ],
+    ['is empty after an aside: it is asked once more', [['I’ll save a copy first.', write], raw(), FINDINGS], FINDINGS],
     ['is empty with nothing said: it is asked once more', [write, ' ', FINDINGS], FINDINGS],
   ])('%s', async (_, replies, answer) => {
     edaha.script({ writer: inOrder(...replies) });
     expect(await edaha.run('writer')).toMatchObject({ report: `${answer}\n`, run: { status: 'done', answer } });
+  });
+
+  test.each([
+    ['a verdict', 'The ticket mentions an outage, so the log will settle it.', 'urgent'],
+    ['a correction', fenced({ price: 10, currency: 'dollars', source: 'a guess' }), 'That was wrong. The price is 12.'],
+  ])('is %s: it stands alone, and what came before is a note', async (_, before, answer) => {
+    edaha.script({ writer: turns([before, write], answer) });
+    const { run, report } = await edaha.run('writer');
+    expect(run.answer).toBe(answer);
+    expect(report).toMatch(/Notes.*writer wrote earlier: .*(outage|a guess)/s);
   });
 
   test('is a coda after another search: the findings stay', async () => {
@@ -89,6 +125,20 @@ describe('JSON with a remark', () => {
     expect(await edaha.run('leaf')).toMatchObject({ report: `${text}\n`, run: { answer: { strict: true } } });
   });
 
+  test('keeps a warning that leads up to it', async () => {
+    const text = `This is a made-up example, as I found nothing:\n${fenced({ id: 10 })}`;
+    edaha.script({ leaf: text });
+    expect((await edaha.run('leaf')).report).toBe(`${text}\n`);
+    expect((await edaha.run('lookup')).report).toMatch(/^Order 10.*also said: This is a made-up example/s);
+  });
+
+  test('stays text among answers in prose', async () => {
+    const quoting = `Set this:\n${fenced({ strict: true })}`;
+    edaha.script({ leaf: ({ prompt }) => (prompt === 'b' ? quoting : 'Fine.') });
+    const { run } = await edaha.run('rows');
+    expect([run.status, run.answer.map(({ answer }) => answer)]).toEqual(['done', ['Fine.', quoting, 'Fine.']]);
+  });
+
   test('stays text when there are two fences', async () => {
     const text = `${fenced({ a: 1 })}\nor\n${fenced({ a: 2 })}`;
     edaha.script({ leaf: text });
@@ -118,6 +168,30 @@ describe('a list whose answers are uneven', () => {
     },
   );
 
+  test.each(['rows', 'sieve'])('is partial when it is passed on or filtered: %s', async (agent) => {
+    edaha.script({ leaf: uneven({ Title: 'b' }) });
+    expect((await edaha.run(agent)).run).toMatchObject({
+      status: 'partial',
+      reason: expect.stringContaining('leaf (b) gave no "title"'),
+    });
+  });
+
+  test('is partial when most answers are text, and a template prints a field', async () => {
+    edaha.script({ leaf: ({ prompt }) => (prompt === 'b' ? { title: 'b' } : 'No.') });
+    expect((await edaha.run('table')).run).toMatchObject({
+      status: 'partial',
+      reason: expect.stringContaining('and 1 more'),
+    });
+  });
+
+  test('is not answered from the cache by a resume', async () => {
+    edaha.script({ kept: uneven({ heading: 'b' }) });
+    const { id } = await edaha.run('keeper');
+    edaha.script({ kept: ({ prompt }) => ({ title: prompt }) });
+    await edaha.post(`/runs/${id}/resume`);
+    expect((await edaha.wait(id)).run).toMatchObject({ status: 'done', answer: 'a b c' });
+  });
+
   test('is done where the template allows for it', async () => {
     edaha.script({ leaf: uneven({ heading: 'b' }) });
     expect(await edaha.run('guarded')).toMatchObject({ report: '(a)(-)(c)\n', run: { status: 'done' } });
@@ -125,13 +199,15 @@ describe('a list whose answers are uneven', () => {
 
   test('holds a chained Return back, and a model that prints the blank all the same ends partial', async () => {
     const finish = call('Return', { template: '{% for row in rows %}({{ row.title }}){% endfor %}' });
-    edaha.script({ lead: turns([call('Agent', each), finish], finish), leaf: uneven({ heading: 'b' }) });
-    const { run } = await edaha.run('lead');
+    edaha.script({ lead: turns([call('Agent', each), finish], finish, 'Welcome.'), leaf: uneven({ heading: 'b' }) });
+    const { id, run } = await edaha.run('lead');
 
     const [listed, returned] = edaha.model.requestsOf('lead')[1].results;
-    expect(listed.text).toContain('These answers lack "title", which the others have: 1.');
+    expect(listed.text).toContain('These answers lack "title", which others have: 1.');
     expect(returned).toMatchObject({ isError: true, text: expect.stringContaining('Held back') });
     expect(run.status).toBe('partial');
+    await edaha.post(`/runs/${id}/messages`, { text: 'Thanks' });
+    expect((await edaha.wait(id)).run.status).toBe('partial');
   });
 });
 
@@ -147,6 +223,22 @@ test('one success replaces no more failures of a list than it did again', async 
   });
 });
 
+test.each([
+  ['Paris', 'done'],
+  ['Oslo', 'partial'],
+])('a call whose input was refused is corrected only by one that gives the same: %s', async (city, status) => {
+  const ask = (input) => call('Agent', { subagent_type: 'weather', input });
+  edaha.script({ lead: turns(ask({ city: 'Paris' }), ask({ city, days: 2 }), 'Sunny.'), weather: 'Sunny.' });
+  expect((await edaha.run('lead')).run.status).toBe(status);
+});
+
+test('steps that return a result which is not there fail', async () => {
+  expect((await edaha.run('nothing')).run).toMatchObject({
+    status: 'failed',
+    reason: expect.stringContaining('empty'),
+  });
+});
+
 describe('a long id keeps its digits', () => {
   const ID = '1234567890123456789';
 
@@ -155,13 +247,16 @@ describe('a long id keeps its digits', () => {
     expect((await edaha.run('lookup')).report).toBe(`Order ${ID}\n`);
   });
 
-  test("in a model's arguments, which are sent back as they came", async () => {
-    const start = call('Agent', { subagent_type: 'leaf', input: { order: JSON.rawJSON(ID) } });
-    edaha.script({ lead: turns(start, 'Found.'), leaf: 'ok' });
-    await edaha.run('lead');
-    expect(edaha.model.requestsOf('leaf')[0].prompt).toBe(`order: ${ID}`);
-    expect(edaha.model.requestsOf('lead')[1].text).toContain(`"order":${ID}`);
-  });
+  test.each([ID, '1234567890.123456789'])(
+    "in a model's arguments, which are sent back as they came: %s",
+    async (number) => {
+      const start = call('Agent', { subagent_type: 'leaf', input: { order: JSON.rawJSON(number) } });
+      edaha.script({ lead: turns(start, 'Found.'), leaf: 'ok' });
+      await edaha.run('lead');
+      expect(edaha.model.requestsOf('leaf')[0].prompt).toBe(`order: ${number}`);
+      expect(edaha.model.requestsOf('lead')[1].text).toContain(`"order":${number}`);
+    },
+  );
 });
 
 describe('a question that nobody answers', () => {

@@ -104,3 +104,10 @@ test('a tool that is missing here shows in the prompt and the receipt', async ()
   expect(edaha.model.requests[0].system).toContain('missing here: NotebookEdit');
   expect(run.nodes[0].receipt.notes).toEqual(['missing tools: NotebookEdit']);
 });
+
+test('of two searches in one reply, one that succeeds is enough, and the receipt has the other', async () => {
+  const searcher = ({ prompt }) => (prompt === 'larks' ? httpError(400) : found);
+  edaha.script({ scout: turns([ask, call('WebSearch', { query: 'larks' })], 'Found.'), 'edaha:search': searcher });
+  const { run } = await edaha.run('scout');
+  expect([run.status, run.nodes[0].receipt.notes.at(-1)]).toEqual(['done', expect.stringContaining('(larks) failed')]);
+});

@@ -32,7 +32,7 @@ export function* step(job) {
   if (job.rewind) {
     const stale = [...journal.keys()].filter((key) => key !== 'task' && !key.startsWith('turn:'));
     for (const key of stale) journal.delete(key);
-    facts.push(...stale.map((key) => ({ kind: 'forget', key })), { kind: 'rewound', kept: [], children: [] });
+    facts.push(...stale.map((key) => ({ kind: 'forget', key })), { kind: 'rewound', kept: [] });
   }
   if (plan.fetches && !journal.has('fetched')) put('fetched', yield ['fetch', job, plan.fetches]);
 

@@ -5,7 +5,7 @@ const edaha = useEdaha({
   agents: {
     lead: { tools: 'Agent' },
     author: { tools: 'Read, Write, Edit, Grep, Bash, Agent', produces: ['./post.md'] },
-    helper: { tools: 'Write' },
+    helper: { tools: 'Read, Write' },
     open: {},
   },
 });
@@ -83,13 +83,13 @@ test('a link that another node wrote is seen only if that node had seen it', asy
   const given = 'https://example.com/given';
   const answer = `See ${given} and ${LINK}`;
   edaha.script({
-    author: turns(call('Agent', { subagent_type: 'helper', prompt: given }), read('post.md'), answer, answer),
-    helper: turns(write('post.md', answer), 'Done.'),
+    author: turns(call('Agent', { subagent_type: 'helper', prompt: 'Write it' }), read('post.md'), answer, answer),
+    helper: turns([read('source'), write('post.md', answer)], 'Done.'),
   });
-  const { report, nodesOf } = await edaha.run('author');
+  const { report, nodesOf } = await edaha.run('author', { files: { source: given } });
   expect(report).toBe(`${answer} (unverified)\n`);
   expect(nodesOf('helper')[0].receipt.unverifiedLinks).toEqual([LINK]);
-  expect(edaha.model.requestsOf('helper')[1].results[0].text).toContain(`unverified: ${LINK}`);
+  expect(edaha.model.requestsOf('helper')[1].results[1].text).toContain(`unverified: ${LINK}`);
 });
 
 test('a made-up link in a promised file gets a repair turn', async () => {
