@@ -268,9 +268,9 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
 
   // The model refuses a thinking block whose system prompt, tools or earlier messages have changed.
   test('a conversation that searched the web is read, and goes on as it was sent', async () => {
-    const [turn] = (await get(runs.search, '/nodes/root')).turns;
-    expect(turn.text).toBe('See https://example.com/owls');
-    expect(JSON.stringify(turn.searches)).toContain('owls');
+    const { turns } = await get(runs.search, '/nodes/root');
+    expect(turns.at(-1).text).toBe('See https://example.com/owls');
+    expect(JSON.stringify([turns[0].searches, turns[0].calls])).toContain('"query":"owls"');
     const { run, report } = await steer(runs.search, 'messages', { text: 'When do they hunt?' });
     expect(run).toMatchObject({ status: 'done', nodes: [{ receipt: { unverifiedLinks: [] } }] });
     expect(report).toBe('They hunt at night: https://example.com/owls\n');

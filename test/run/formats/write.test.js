@@ -26,7 +26,11 @@ const SCRIPT = {
   asker: call('AskUserQuestion', {
     questions: [{ question: 'Which colour?', options: [{ label: 'Red' }, { label: 'Blue' }] }],
   }),
-  scout: [raw({ type: 'thinking', thinking: 'A search will tell.' }), OWLS, 'See https://example.com/owls'],
+  scout: turns(
+    [raw({ type: 'thinking', thinking: 'A search will tell.' }), call('WebSearch', { query: 'owls' })],
+    'See https://example.com/owls',
+  ),
+  'edaha:search': [OWLS, 'Owls hoot.'],
   grader: grade,
   marker: grade,
   translator: 'Bonjour',
