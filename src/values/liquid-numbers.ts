@@ -60,16 +60,18 @@ function keepFiltersExact(liquid: Liquid): void {
       if (!Array.isArray(items)) return usual.call(this, items, property);
       const keys: unknown[] = property ? toValueSync(map.call(this, items, property)) : items;
       const plain = keys.map((key): unknown => toValue(key) ?? undefined);
-      const exact = areLongNumbers(plain.filter((key) => key !== undefined)) ? exactly(plain, items) : undefined;
+      const exact = exactly(plain, items);
       if (exact !== undefined) this.context.memoryLimit.use(items.length);
       return exact ?? usual.call(this, items, property);
     });
   };
-  const sorted = (keys: unknown[], items: unknown[]) =>
-    keys
+  const sorted = (keys: unknown[], items: unknown[]) => {
+    if (!areLongNumbers(keys.filter((key) => key !== undefined))) return undefined;
+    return keys
       .map((key, at) => ({ key: isNumeric(key) ? key : Infinity, item: items[at] }))
       .sort((a, b) => compareNumbers(a.key, b.key))
       .map(({ item }) => item);
+  };
   overKeys('sort', sorted);
   overKeys('sort_natural', sorted);
   overKeys('sum', (keys) => {

@@ -91,6 +91,7 @@ test.each([
   ['{{ rows | sort: "id" | map: "id" | uniq | join }}', `-${NEXT} -${ID} 5 ${SHORTER} ${ID} ${NEXT}`],
   ['{{ rows | map: "id" | sort | last }}', NEXT],
   ['{{ id | plus: 1 }} {{ id | minus: id }} {{ id | modulo: 1000 }} {{ id | round | abs }}', `${NEXT} 0 789 ${ID}`],
+  ['{{ "9007199254740991,2" | split: "," | sum }} {{ "1.5,2" | split: "," | sum }}', '9007199254740993 3.5'],
   ['{{ 4294967297 | times: 4294967297 }} {{ rows | sum: "id" }}', '18446744082299486209 2234567890123456793'],
   ['{{ 7 | divided_by: 2 }} {{ 0.5 | plus: 1 }} {{ "b,a" | split: "," | sort | join }}', '3.5 1.5 a b'],
 ])('%s', (template, text) => {
