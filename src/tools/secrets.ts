@@ -7,17 +7,22 @@ import { type Json, mapTexts } from '../json.ts';
 const SHORTEST_SECRET = 6;
 
 // These are tried on a name in capitals, with _ between its words.
-const SAYS_PUBLIC = /(^|_)(PUBLIC|PUBLISHABLE)_(API_)?(KEY|TOKEN)/;
+const SAYS_PUBLIC = /(^|_)(PUBLIC|PUBLISHABLE)_(API_)?(KEY|TOKEN)|TOKEN_(ISSUER|AUDIENCE|ADDRESS|CONTRACT)$/;
 const SAYS_SECRET =
   /(SECRET|PASSWORD|PASSWD|PASSPHRASE|CREDENTIAL|AUTHORIZATION)S?(_|$)|TOKEN(_|$)|(API|ACCESS|AUTH|PRIVATE|SECRET|SIGNING|ENCRYPTION|MASTER|LICEN[SC]E|ADMIN)_?(KEY|TOKEN)S?(_|$)|(^|_)(PASS|PWD|PAT|AUTH|COOKIE)$|^KEY$/;
 const MAY_BE_SECRET = /KEY|TOKEN|SECRET|PASSWORD|WEBHOOK|(^|_)(AUTH|DSN|SESSION|SALT|SIG|SIGNATURE|BEARER|JWT)(_|$)/;
 /** A fact about a secret, or a key that opens nothing. */
 const SAYS_OTHER =
-  /(^|_)(MAX|MIN|NUM)_|_(URL|URI|ENDPOINT|HOST|NAME|ID|PATH|FILE|DIR|LIMIT|BUDGET|COUNT|LENGTH|SIZE|TTL|SECONDS|MS|EXPIRY|PREFIX|TYPE|HEADER|FIELD|REGION|SCOPES?)$|(PROJECT|ISSUE|SPACE|TEAM|BOARD|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|OBJECT|ROUTING)_?KEYS?(_|$)/;
+  /(^|_)(MAX|MIN|NUM)_|_(URL|URI|ENDPOINT|HOST|NAME|ID|PATH|FILE|DIR|LIMIT|BUDGET|COUNT|LENGTH|SIZE|TTL|SECONDS|MS|EXPIRY|PREFIX|TYPE|HEADER|FIELD|REGION|SCOPES?|POLICY|MODE|METHOD|PROVIDER|BACKEND|STORE|STORAGE|SOURCE|STRATEGY|SCHEME|FORMAT|ENCODING|ALGORITHM|HASHER|STRENGTH|RULES?|VERSION|ENABLED|REQUIRED|ROTATION|LIFETIME|TIMEOUT|DOMAIN|NETWORK|OWNER|LABEL)$|(PROJECT|ISSUE|SPACE|TEAM|BOARD|SORT|PARTITION|PRIMARY|FOREIGN|CACHE|OBJECT|ROUTING)_?KEYS?(_|$)/;
 const ENDS_IN_KEY = /(^|_)KEY(_\w+)?$/;
+/** The word qualifies another, as in TOKEN_SYMBOL, and is not one of several secrets, as in TOKEN_PROD. */
+const STARTS_AS_KEY = /^(TOKEN|KEY)_(?!(\d+|PROD\w*|DEV\w*|STAG\w*|TEST|LIVE|OLD|NEW|VALUE|ADMIN)$)/;
 
 /** One word, a short number, or a ticket such as PLAT-123. */
 const PLAIN = /^(\p{Lu}{1,15}|\p{Lu}?\p{Ll}{1,15}|\d{1,9}|[A-Z]{2,10}-\d{1,6})$/u;
+const WORDS_OR_ADDRESS = /^(\p{Lu}[\p{L}.,&'-]{0,15}( [\p{L}.,&'-]{1,16}){1,4}|https?:\/\/\S+)$/u;
+const AUTH_SWITCH =
+  /^((en|dis)abled?|required|optional|default|anonymous|internal|external|oauth2?|bearer|digest|api[-_]?key|session|cookie|header)$/i;
 const UUID = /[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}/i;
 
 /** It has a long stretch that no person would have chosen. */
@@ -35,7 +40,10 @@ export function isSecret(given: string, value: string): boolean {
     .toUpperCase();
   if (SAYS_PUBLIC.test(name) || !(SAYS_SECRET.test(name) || MAY_BE_SECRET.test(name))) return false;
   if (looksRandom(value)) return true;
-  return !SAYS_OTHER.test(name) && (SAYS_SECRET.test(name) || (ENDS_IN_KEY.test(name) && !PLAIN.test(value)));
+  if (SAYS_OTHER.test(name) || (name.endsWith('AUTH') && AUTH_SWITCH.test(value))) return false;
+  if (STARTS_AS_KEY.test(name) && !SAYS_SECRET.test(name.replace(STARTS_AS_KEY, '')) && !name.endsWith('_KEY'))
+    return !PLAIN.test(value) && !WORDS_OR_ADDRESS.test(value);
+  return SAYS_SECRET.test(name) || (ENDS_IN_KEY.test(name) && !PLAIN.test(value));
 }
 
 /** Its name says where it is set. */

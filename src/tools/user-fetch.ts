@@ -10,13 +10,7 @@ const plainFetch = globalThis.fetch;
 const keepIds = (_key: string, value: unknown, { source }: { source?: string } = {}) =>
   typeof value === 'number' && isLongId(source) ? source : value;
 
-async function recordedFetch(requests: Sent[], ...given: Parameters<typeof fetch>): Promise<Response> {
-  const request = new Request(...given);
-  const sent: Sent = { method: request.method };
-  request.signal.throwIfAborted();
-  requests.push(sent);
-  const response = await plainFetch(request);
-  Object.assign(sent, { status: response.status, redirected: response.redirected });
+function keepingIds(response: Response, sent: Sent): Response {
   async function json(): Promise<unknown> {
     try {
       return JSON.parse(await response.text(), keepIds);
@@ -25,7 +19,18 @@ async function recordedFetch(requests: Sent[], ...given: Parameters<typeof fetch
       throw error;
     }
   }
-  return Object.assign(response, { json });
+  const clone = response.clone.bind(response);
+  return Object.assign(response, { json, clone: () => keepingIds(clone(), sent) });
+}
+
+async function recordedFetch(requests: Sent[], ...given: Parameters<typeof fetch>): Promise<Response> {
+  const request = new Request(...given);
+  const sent: Sent = { method: request.method };
+  request.signal.throwIfAborted();
+  requests.push(sent);
+  const response = await plainFetch(request);
+  Object.assign(sent, { status: response.status, redirected: response.redirected });
+  return keepingIds(response, sent);
 }
 
 globalThis.fetch = (...given) => {

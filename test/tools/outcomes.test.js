@@ -55,6 +55,11 @@ const ways = {
   twoSteps: async (url) => (await ways.plain(url), Promise.reject(new Error('No receipt'))),
   checking: async (url) => (await fetch(url), Promise.reject(new Error('Too late to refund'))),
   declining: async (url) => (await ways.plain(url), Promise.reject(new ToolRefusal('Declined'))),
+  limited: () => Promise.reject(new Error('timeout must be at most 60')),
+  unplugged: () => Promise.reject(new Error('The lamp is disconnected')),
+  strict: () => z.email().parse('nobody'),
+  parsing: () => JSON.parse('<'),
+  socket: () => Promise.reject(new Error('Network connection lost.')),
   driver: async (url) => (await fetch(url), Promise.reject(new Error('Sorry', { cause: { code: 'ECONNRESET' } }))),
 };
 const reader = (name, input, run) => defineTool({ name, description: name, readOnly: true, input: z.object(input), run });
@@ -66,7 +71,7 @@ export default [
     input: z.object({ way: z.string(), reply: z.string() }),
     run: ({ way, reply }, { env }) => ways[way](env.BANK + reply),
   }),
-  reader('Find', {}, async (_, { env }) => ({ ...(await (await fetch(env.BANK + 'id')).json()), big: ${ID}n, small: 7n })),
+  reader('Find', {}, async (_, { env }) => ({ ...(await (await fetch(env.BANK + 'id')).clone().json()), big: ${ID}n, small: 7n })),
   reader('Sloppy', {}, () => JSON.parse('{"id": ${ID}}')),
   reader('Big', { ids: z.array(z.bigint()) }, ({ ids }) => ids.map((id) => typeof id + ' ' + id).join()),
   reader('Plain', { id: z.number() }, ({ id }) => 'Got ' + id),
@@ -84,6 +89,12 @@ const HARMLESS = {
   TOKEN_URL: 'https://example.com/oauth/token',
   SECRET_NAME: 'production',
   TOKENIZER: 'cl100k_base',
+  TOKEN_NETWORK: 'ethereum',
+  TOKEN_SYMBOL: 'Wrapped Ether',
+  TOKEN_ISSUER: 'https://login.example.com',
+  KEY_ACCOUNT: 'Acme Corp',
+  SHOP_AUTH: 'disabled',
+  PASSWORD_POLICY: 'strict',
   REGION: 'eu-central-1',
 };
 const SECRETS = {
@@ -94,6 +105,11 @@ const SECRETS = {
   GITHUB_TOKEN_2: 'second-one',
   clientSecret: 'between-us',
   SPACE_KEY: 'a8Fk29Xq71LmZp04',
+  TOKEN_PROD: 'marmalade',
+  TOKEN_SECRET: 'gooseberry',
+  TOKEN_GITHUB: 'third-one',
+  PASSWORD_ALICE: 'rhubarb',
+  MAIL_AUTH: 'ann:quince',
   API_TOKENS: 'first,other',
 };
 
@@ -159,6 +175,19 @@ describe("a user's tool", () => {
 
     expect(bank.requests).toEqual([reply, reply]);
     expect(told[0]).toContain(cause);
+  });
+
+  test.each([
+    ['limited', false],
+    ['unplugged', false],
+    ['strict', false],
+    ['parsing', false],
+    ['socket', true],
+  ])('that is %s and fetched nothing has an unknown outcome: %s', async (way, isUnknown) => {
+    const { told } = await runCalls('teller', call('Pay', { way, reply: '' }));
+
+    expect(told[0]).toContain(isUnknown ? 'outcome unknown' : 'Pay failed: ');
+    expect(told[0].includes('outcome unknown')).toBe(isUnknown);
   });
 
   test('that throws a ToolRefusal leaves nothing missing', async () => {
@@ -230,6 +259,9 @@ describe('an MCP tool', () => {
     ["the server's own lost connection", 1, asJson(saying('fetch failed', ', "isError": true'))],
     ['bad arguments', 2, asJson('"error": {"code": -32602, "message": "No such item"}')],
     ['a refusal', 2, asEvents(saying('Sold out', ', "isError": true'))],
+    ["the server's own timeout", 1, asJson(saying('Error: timeout of 5000ms exceeded', ', "isError": true'))],
+    ['a refusal of a timeout', 2, asJson('"error": {"code": -32602, "message": "request timeout must be under 60"}')],
+    ['a lamp that is off', 2, asJson(saying('The lamp is disconnected', ', "isError": true'))],
     ['a 429', 2, (_, response) => response.writeHead(429).end()],
   ])('that meets %s is sent %i times of 2', async (_, times, reply) => {
     answerCalls(reply);
