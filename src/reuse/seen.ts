@@ -11,7 +11,11 @@ const MIGRATIONS: Migrations = [
       CREATE TABLE marks (mark TEXT PRIMARY KEY, run TEXT NOT NULL, day INTEGER NOT NULL) WITHOUT ROWID;
       CREATE INDEX marks_by_day ON marks (day);
     `),
-  (sql) => sql.exec('ALTER TABLE marks ADD COLUMN claimed INTEGER NOT NULL DEFAULT 0'),
+  (sql) =>
+    sql.exec(`
+      ALTER TABLE marks ADD COLUMN claimed INTEGER NOT NULL DEFAULT 0;
+      ALTER TABLE marks ADD COLUMN inherited INTEGER NOT NULL DEFAULT 1;
+    `),
 ];
 
 /** An item has one or two. */
@@ -23,7 +27,7 @@ const marksOf = ([select, ...keys]: Sighting) => keys.map((key) => select + key)
 const dayOf = (time: number) => Math.floor(time / DAY);
 
 /** Takes over a claim. A mark keeps its run, and only gets the new day. */
-const UPSERT = `INSERT INTO marks VALUES (?, ?, ?, ?) ON CONFLICT (mark) DO UPDATE
+const UPSERT = `INSERT INTO marks VALUES (?, ?, ?, ?, 0) ON CONFLICT (mark) DO UPDATE
   SET day = excluded.day, run = iif(claimed, excluded.run, run), claimed = min(claimed, excluded.claimed)
   WHERE day < excluded.day OR claimed AND (run != excluded.run OR NOT excluded.claimed)`;
 
@@ -43,8 +47,26 @@ export class Seen extends DurableObject<Env> {
     return migrate(this.ctx.storage, MIGRATIONS);
   }
 
+  /** Marks of format 1 know no input, and took any `item` field for a link. Each passes to the items that it stood for. */
+  #inherit(sightings: Sighting[], former: Sighting[], now: number): void {
+    const sql = this.#sql;
+    const query = 'SELECT run FROM marks WHERE mark IN (SELECT value FROM json_each(?)) AND inherited';
+    const spent: string[] = [];
+    for (const [at, old] of former.entries()) {
+      const sighting = sightings[at]!;
+      const [row] =
+        old.join() === sighting.join() ? [] : sql.exec<{ run: string }>(query, JSON.stringify(marksOf(old))).toArray();
+      if (!row) continue;
+      for (const mark of marksOf(sighting)) sql.exec(UPSERT, mark, row.run, dayOf(now), 0);
+      // Left in place, it would hide every later item with that field.
+      if (old[1] !== sighting[1]) spent.push(...marksOf(old));
+    }
+    for (const mark of spent) sql.exec('DELETE FROM marks WHERE mark = ? AND inherited', mark);
+  }
+
   /** `ended` names runs whose claims no longer count. What a run claimed or marked itself is still new to it. */
-  claim(sightings: Sighting[], run: string, ended: string[], now: number): Claims {
+  claim(sightings: Sighting[], run: string, ended: string[], now: number, former: Sighting[] = []): Claims {
+    this.#inherit(sightings, former, now);
     const query = 'SELECT run, claimed FROM marks WHERE mark IN (SELECT value FROM json_each(?)) AND run != ?';
     const sql = this.#sql;
     const holders = new Set<string>();

@@ -12,6 +12,14 @@ const edaha = useEdaha({
     judge: { tools: [], input: { title: { type: 'string' } } },
     writer: { tools: [] },
     plain: root([select()]),
+    asked: {
+      ...root([select()]),
+      input: { items: list, topic: { type: 'string', default: 'all' }, day: { type: 'string', default: '' } },
+    },
+    above: {
+      ...root([{ Agent: { subagent_type: 'finder', input: { items: '{{ input.items }}' }, as: 'fresh' } }]),
+      input: { items: list, topic: { type: 'string', default: 'all' }, day: { type: 'string', default: '' } },
+    },
     twin: root([select()]),
     top: root([select({ limit: 1 })]),
     twice: root([select({ match: 'red', as: 'red' }), select({ match: 'blue' })]),
@@ -62,6 +70,7 @@ const google = (id, published) => ({
   link: `https://news.google.com/rss/articles/${id}`,
   published,
 });
+const order = (id) => ({ id, item: 'Coffee', title: String(id) });
 const home = (title) => ({ title, link: 'https://example.com/home' });
 
 test.each([
@@ -83,12 +92,22 @@ test.each([
     ],
     'i',
   ],
+  ['one `item` and several ids', [order(11)], [order(11), order(12), order(13)], '12 13'],
   ['one link for a whole feed', [home('k')], [home('l'), home('k')], 'l'],
   ['a new opaque link', [google('A', '2027-01-01T05')], [google('B', '2027-01-01T06')], ''],
   ['an opaque link and a headline that recurs', [google('C', '2027-01-02')], [google('D', '2027-01-03')], 'G'],
 ])('what is new, given %s', async (_name, first, second, expected) => {
   expect(await shown('plain', first)).not.toBe('');
   expect(await shown('plain', second)).toBe(expected);
+});
+
+test.each(['asked', 'above'])('in %s, runs on different subjects remember apart', async (agent) => {
+  const given = [{ topic: 'tea' }, { topic: 'coffee' }, {}, { topic: 'all' }, { topic: 'tea', day: '2027-01-05' }];
+  const reports = [];
+  for (const input of given)
+    reports.push(firstLine(await edaha.run(agent, { input: { ...input, items: posts('a') } })));
+
+  expect(reports).toEqual(['a', 'a', 'a', '', '']);
 });
 
 test('what `limit` cuts has reached the Select', async () => {
