@@ -3,7 +3,7 @@ import { type CpOptions, type FsStat, InMemoryFs } from 'just-bash/browser';
 import { Fault } from '../errors.ts';
 import type { Change, Listed } from './changes.ts';
 import { MB } from './limits.ts';
-import { pathOf } from './paths.ts';
+import { foldersOf, pathOf } from './paths.ts';
 import type { File } from './read.ts';
 
 const LARGEST_DISK = 48 * MB;
@@ -28,6 +28,8 @@ export class Disk extends InMemoryFs {
   readonly #read: (paths: string[]) => Promise<File[]>;
   readonly #opens: Opens;
   readonly #hidden = new Set<string>();
+  /** The folders that were listed, and whatever was looked for in vain. */
+  readonly #sought = new Set<string>();
   readonly #listed = new Map<string, Listed>();
   readonly #unread = new Map<string, Listed>();
   readonly #replaced = new Set<string>();
@@ -52,6 +54,11 @@ export class Disk extends InMemoryFs {
       this.#listed.set(`/${file.path}`, file);
       this.#unread.set(`/${file.path}`, file);
     }
+  }
+
+  /** Whether a command would have come by this file, had it been on the disk. */
+  wasSought(path: string): boolean {
+    return ['', ...foldersOf(path), path].some((place) => this.#sought.has(`/${place}`));
   }
 
   async changes(): Promise<Change<Uint8Array>[]> {
@@ -118,8 +125,15 @@ export class Disk extends InMemoryFs {
 
   override async stat(path: string): Promise<FsStat> {
     if (this.#hidden.has(this.#at(path))) this.#open('read', path);
+    await this.exists(path);
     const stat = await super.stat(path);
     return { ...stat, size: this.#unread.get(this.#at(path))?.size ?? stat.size };
+  }
+
+  override async exists(path: string) {
+    const isThere = await super.exists(path);
+    if (!isThere) this.#sought.add(this.#at(path));
+    return isThere;
   }
 
   override lstat = (path: string) => this.stat(path);
@@ -128,6 +142,7 @@ export class Disk extends InMemoryFs {
 
   /** Leaves out `/dev` and `/tmp` until they hold a file of the workspace. */
   override async readdirWithFileTypes(path: string) {
+    this.#sought.add(this.#at(path));
     const entries = await super.readdirWithFileTypes(path);
     if (this.#at(path) !== '/') return entries;
     const paths = this.getAllPaths().filter((at) => at !== NULL);

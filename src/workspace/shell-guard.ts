@@ -1,6 +1,6 @@
 // Permission rules in the shell. A command is checked as the shell starts it, with its words expanded, so it does not
 // matter whether a variable, a function, `eval`, `xargs` or `find -exec` led there.
-import { type Bash, defineCommand, getCommandNames } from 'just-bash/browser';
+import { type Bash, type Command, defineCommand, getCommandNames } from 'just-bash/browser';
 import { Fault } from '../errors.ts';
 import { forbidding, verdictOn } from '../library/matching.ts';
 import { plainCommand, type Rule } from '../library/rules.ts';
@@ -37,6 +37,8 @@ export class ShellGuard {
   readonly #rules: Rule[];
   readonly #isConfined: boolean;
   readonly #running: string[] = [];
+  /** No file is executable when a line starts, so until this is set the shell itself opens one only to redirect. */
+  #mayRunFiles = false;
 
   /** `tools` are the agent's. A pattern that is the whole `line` grants all that is in it. */
   constructor(permit: Permit, tools: string[], line: string) {
@@ -53,7 +55,10 @@ export class ShellGuard {
     this.#check(forbidding(this.#rules), line);
   }
 
-  install(bash: Bash): void {
+  /** `replaced` are the commands that run in place of the shell's own. */
+  install(bash: Bash, replaced: Record<string, Command['execute']>): void {
+    for (const [name, execute] of Object.entries(this.#rules.length ? {} : replaced))
+      bash.registerCommand(defineCommand(name, execute));
     if (!this.#rules.length) return;
     // A rule may hold what expansion takes away, such as `~` or a pipe.
     bash.registerTransformPlugin({
@@ -68,7 +73,7 @@ export class ShellGuard {
         this.#guarded(() => this.#checkCommand(name, args));
         this.#running.push(name);
         try {
-          return await context.origCommand!(args);
+          return await (replaced[name]?.(args, context) ?? context.origCommand!(args));
         } finally {
           this.#running.pop();
         }
@@ -81,6 +86,7 @@ export class ShellGuard {
   note(operation: string): void {
     if (!this.#rules.length || !operation.startsWith(BUILT_IN)) return;
     const name = operation.slice(BUILT_IN.length);
+    if (name === 'source' || name === '.') this.#mayRunFiles = true;
     if (!COMMANDS.has(name) || SHADOWED.has(name)) this.#guarded(() => this.#checkName(name));
   }
 
@@ -91,7 +97,7 @@ export class ShellGuard {
       const opener = this.#running.at(-1);
       if (opener && !WRAPPERS.has(opener) && !SHELLS.has(opener)) return;
       // The file may be a script that is run by its path.
-      if (access === 'read')
+      if (access === 'read' && (opener || this.#mayRunFiles))
         for (const name of [`./${path}`, `/${path}`, ...(path.includes('/') ? [path] : [])]) this.#checkName(name);
       const needed = access === 'read' ? ['Read'] : ['Write', 'Edit'];
       if (!this.#isConfined || needed.some((tool) => this.#tools.includes(tool))) return;
@@ -116,6 +122,7 @@ export class ShellGuard {
   }
 
   #checkCommand(name: string, args: string[]): void {
+    if (name === 'chmod') this.#mayRunFiles = true;
     const line = [name, ...args].join(' ');
     this.#check(WRAPPERS.has(name) || name === 'pwd' ? forbidding(this.#rules) : this.#rules, line);
     if (name !== 'find' || !args.includes('-delete') || !this.#isConfined) return;

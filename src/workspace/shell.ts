@@ -4,6 +4,7 @@ import { Fault, messageOf } from '../errors.ts';
 import type { Permit } from '../step/permissions.ts';
 import type { Listed } from './changes.ts';
 import { Disk } from './disk.ts';
+import { exactJq } from './jq.ts';
 import { MB } from './limits.ts';
 import type { File } from './read.ts';
 import { ShellGuard } from './shell-guard.ts';
@@ -56,7 +57,7 @@ export async function runShell(command: string, { files, read, timeoutMs, signal
     // It would patch globals that the isolate's other steps are using.
     defenseInDepth: false,
   });
-  guard.install(bash);
+  guard.install(bash, { jq: exactJq((error) => (disk.failure ??= error)) });
   const { shown = [], hidden = [] } = Object.groupBy(files, (file) => (permit.shows(file) ? 'shown' : 'hidden'));
   await disk.mount(shown, hidden);
   const { stdout, stderr, exitCode } = await bash
@@ -74,10 +75,11 @@ export async function runShell(command: string, { files, read, timeoutMs, signal
         .replace(/, increase executionLimits.*/s, '')
         .trim(),
     );
+  const missed = hidden.filter(({ path }) => disk.wasSought(path));
   const changes = await disk.changes();
   const changed = new Set(changes.map(({ path }) => path));
   // A file that the shell did not see must not be replaced as if it were new.
   for (const { path } of hidden) if (changed.has(path)) permit.require('read', [path]);
   permit.requireAll(['write'], [...changed]);
-  return { stdout, stderr, exitCode, changes, fetched: [...disk.fetched.values()], hidden: hidden.length };
+  return { stdout, stderr, exitCode, changes, fetched: [...disk.fetched.values()], missed };
 }

@@ -56,3 +56,37 @@ test.each([
   expect(texts[0]).toContain(cause);
   expect(await pathsIn(edaha, id)).toEqual(['b.json', 'bin/a.txt', 'c.bin']);
 });
+
+test('jq keeps the digits of a long id, or the command fails', async () => {
+  const [id, next] = ['1234567890123456789', '1234567890123456790'];
+  const files = {
+    'one.json': `{"id": ${id}, "n": 2}`,
+    'two.json': `[{"id": ${id}, "n": 1}, {"id": ${next}, "n": 2}]`,
+    'texts.json': `["${id}", "${next}"]`,
+  };
+  const exact = [
+    'jq -r .id one.json',
+    'cat one.json | jq -c .',
+    'jq ".n + 1" one.json',
+    'jq length two.json',
+    'jq -c . texts.json',
+  ];
+  const inexact = [
+    'jq ".id + 1" one.json',
+    'jq ".[].id" two.json | head -1',
+    `jq '.[] | select(.id == ${id}) | .n' two.json`,
+  ];
+  const { texts } = await make(
+    [...exact, ...inexact].map((line) => bash(line)),
+    files,
+  );
+
+  expect(texts.slice(0, 5).map((text) => text.trim())).toEqual([
+    id,
+    `{"id":${id},"n":2}`,
+    '3',
+    '2',
+    `["${id}","${next}"]`,
+  ]);
+  expect(texts.slice(5)).toEqual(inexact.map(() => expect.stringContaining(`jq would round ${id}`)));
+});

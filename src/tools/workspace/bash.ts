@@ -18,7 +18,7 @@ const tailOf = (text: string) => (text.length > LONGEST_TAIL ? `…${text.slice(
 async function draft({ command, timeout }: Args, call: CallContext): Promise<Draft> {
   const { env, job, frame, signal } = call.step;
   const [{ runShell }, files] = await Promise.all([import('../../workspace/shell.ts'), listFiles(env, job.run)]);
-  const { stdout, stderr, exitCode, changes, fetched, hidden } = await runShell(command, {
+  const { stdout, stderr, exitCode, changes, fetched, missed } = await runShell(command, {
     files,
     read: (paths) => readFiles(env, job.run, paths),
     timeoutMs: Math.min(timeout || DEFAULT_TIMEOUT_MS, LONGEST_TIMEOUT_MS),
@@ -28,17 +28,16 @@ async function draft({ command, timeout }: Args, call: CallContext): Promise<Dra
   });
   const known = fetched.flatMap((file) => linksByOthers(call, file));
   const links = [...linksShown(stdout, known), ...(changes.length ? known.slice(0, LINKS_KEPT) : [])];
+  const { note, ...told } = leftOut('Bash', call, missed);
   if (!exitCode)
     return {
       changes,
       known,
-      produced: { value: stdout, note: [tailOf(stderr), leftOut(hidden)].filter(Boolean).join('\n'), links },
+      produced: { value: stdout, note: [tailOf(stderr), note].filter(Boolean).join('\n'), links, ...told },
     };
   const hint = exitCode === NOT_FOUND && 'This shell runs no real programs.';
-  const error = [`Exit code ${exitCode}`, tailOf(stdout), tailOf(stderr), hint, leftOut(hidden)]
-    .filter(Boolean)
-    .join('\n');
-  return { changes, known, produced: { error, links } };
+  const error = [`Exit code ${exitCode}`, tailOf(stdout), tailOf(stderr), hint, note].filter(Boolean).join('\n');
+  return { changes, known, produced: { error, links, ...told } };
 }
 
 export const bashTool: Tool<Args> = {

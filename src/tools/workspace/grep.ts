@@ -6,7 +6,7 @@ import { Permit } from '../../step/permissions.ts';
 import { linksByOthers, linksShown } from '../../workspace/links.ts';
 import { eachFile, isText, textIn } from '../../workspace/read.ts';
 import { searcher } from '../../workspace/search.ts';
-import { filesAt, patterns } from './list.ts';
+import { filesAt, leftOut, patterns } from './list.ts';
 
 type Args = ArgumentsOf<'Grep'>;
 
@@ -34,13 +34,12 @@ async function filesFor(call: CallContext, { path, glob, type }: Args) {
     matches: globOf(pattern.replace(/^!/, ''), true),
   }));
   const permit = new Permit(call, 'Grep');
-  const { files: all, note } = await filesAt(call.step, permit, path);
-  const files = all.filter((file) =>
+  const { files, hidden } = await filesAt(call.step, permit, path, (file) =>
     tests.every(({ wanted, matches }) => (matches(file.rest) || matches(file.path)) === wanted),
   );
   // To ask only when a file matches would tell whether it does.
   for (const file of files) permit.require('read', [file.path]);
-  return { files, note };
+  return { files, hidden };
 }
 
 function* excerpt(path: string, lines: string[], found: number[], args: Args): Generator<string> {
@@ -69,7 +68,8 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
   const search = searcher({ regex, multiline, pause: pauseFor(step) });
   const rows: string[] = [];
   const links: string[][] = [];
-  const { files, note } = await filesFor(call, args);
+  const { files, hidden } = await filesFor(call, args);
+  const { note, ...told } = leftOut('Grep', call, hidden);
   const notes = new Set(note ? [note] : []);
   let room = LONGEST_OUTPUT;
 
@@ -95,6 +95,7 @@ async function run(args: Args, call: CallContext): Promise<Produced> {
   const value = mode === 'files_with_matches' ? rows : rows.join('\n');
   return {
     value,
+    ...told,
     ...(!rows.length && { text: 'No matches.' }),
     note: [...notes].join(' '),
     links: linksShown(rows.join('\n'), links.flat()),
