@@ -15,7 +15,7 @@ import {
 } from './grants.ts';
 import { AGENT_KEYS, checkKeys } from './keys.ts';
 import type { Named } from './names.ts';
-import { readPatterns, withinPolicy, withRules } from './restrictions.ts';
+import { readBarred, readPatterns, withinPolicy, withRules } from './restrictions.ts';
 import { Flag, Text } from './schemas.ts';
 import { readSettings } from './settings.ts';
 import { field, type Source } from './source.ts';
@@ -116,11 +116,11 @@ export function readAgent(file: Named, around: Surroundings): { agent: Agent; st
     );
   }
 
-  const barred = namesInScope(denied, 'Agent').map((name) => resolveChild(file, ['disallowedTools'], name, around));
+  const { barred, barring } = readBarred(file, around, 'disallowedTools', denied);
   const reach = readChildren(file, around, key, byOmission ? [...named, { tool: 'Agent' }] : named, steps);
   const delegates = granted.tools.includes('Agent');
   const agent: Agent = {
-    ...granted,
+    ...withRules(granted, barring),
     ...(byOmission && { inheritsTools: true }),
     toolsByOmission: comesByOmission('WebFetch'),
     delegatesOnlyAsRoot: delegates && comesByOmission('Agent'),

@@ -9,7 +9,7 @@ export function checkFold(source: Source, agent: Agent, library: Library): void 
   if (refusal) return source.error(['fold'], `${refusal} Remove "fold".`);
   for (const caller of library.agents.values()) {
     if (caller === agent || caller.delegatesOnlyAsRoot || !caller.children.includes(agent.name)) continue;
-    const staying = whyNotInto(caller, agent, library.rules);
+    const staying = whyNotInto(library, caller, agent);
     for (const warning of staying ? [staying] : foldWarnings(library, caller, agent)) source.warn(['fold'], warning);
   }
 }

@@ -113,8 +113,8 @@ export interface Skill {
   /** The agent whose prompt, model and tools it has as a root or a fork. */
   agent?: string;
   allowedTools: string[];
-  /** What it forbids an agent that loads it. */
-  rules: Rule[];
+  /** It has `tools`, so its patterns also confine an agent that loads it. */
+  confines: boolean;
   /** Bundled files, by their path within the skill's folder. */
   files: Record<string, string>;
   /** The skill as a node of its own: a root, or a fork. */

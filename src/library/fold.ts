@@ -4,9 +4,17 @@ import { WORKSPACE_TOOLS } from './calls.ts';
 import type { Agent, Library } from './definition.ts';
 import { domainsOf } from './domains.ts';
 import { covers, isAmong } from './grants.ts';
-import { verdictOn } from './matching.ts';
+import { ruleFor, verdictOn } from './matching.ts';
 import { shortName } from './names.ts';
-import { definitionOf, skillsFor, startableBy, whyUnknown } from './reach.ts';
+import {
+  definitionOf,
+  filesReached,
+  preloadedSkills,
+  rulesWhenLoaded,
+  skillsFor,
+  startableBy,
+  whyUnknown,
+} from './reach.ts';
 import type { Rule } from './rules.ts';
 
 /** Tools that say nothing about whose job a thing is. */
@@ -23,11 +31,26 @@ export function whyUnfoldable({ name, steps, handoff }: Agent): string | undefin
 const fetchersOf = (...agents: Agent[]) => agents.filter(({ tools }) => tools.includes('WebFetch'));
 const barredMcp = ({ disallowedTools }: Agent) => disallowedTools.filter((tool) => tool.startsWith('mcp__'));
 
-const wordingOf = ({ rules = [] }: Agent) =>
-  JSON.stringify(union(rules.map(({ effect, on, tool, pattern }) => `${effect} ${on} ${tool} ${pattern}`)).toSorted());
+const wordingOf = ({ effect, on, tool, pattern }: Rule) => `${effect} ${on} ${tool} ${pattern}`;
 
-/** A fold must never loosen what a file restricts, nor take from the caller what it had. */
-export function whyNotInto(caller: Agent, child: Agent, rulesAbove: Rule[] = []): string | undefined {
+/** A caller's rules on whom to start bind its child already. Those on whole tools are weighed as its tools are. */
+function rulesDiffer(library: Library, caller: Agent, child: Agent): boolean {
+  const [above, below] = [caller, child].map((agent) => [
+    ...(agent.rules ?? []).filter(({ on, origin }) => on !== 'tool' || origin !== agent.file),
+    ...preloadedSkills(library, agent).flatMap(rulesWhenLoaded),
+  ]) as [Rule[], Rule[]];
+  const isWithin = (some: Rule[], all: Rule[]) => new Set(some.map(wordingOf)).isSubsetOf(new Set(all.map(wordingOf)));
+  const callersAlone = above.filter(({ effect, on }) => effect !== 'deny' || on !== 'agent');
+  return !isWithin(below, above) || !isWithin(callersAlone, below);
+}
+
+/** A fold must never loosen what a file restricts or checks, nor take from the caller what it had. */
+export function whyNotInto(
+  library: Library,
+  caller: Agent,
+  child: Agent,
+  rulesAbove = library.rules,
+): string | undefined {
   const withheld = child.tools.filter((tool) => isAmong(tool, caller.disallowedTools) && tool !== 'Agent');
   const clash = child.mcpServers.find((server) =>
     caller.mcpServers.some((own) => own.name === server.name && JSON.stringify(own) !== JSON.stringify(server)),
@@ -40,24 +63,27 @@ export function whyNotInto(caller: Agent, child: Agent, rulesAbove: Rule[] = [])
       !caller.disallowedTools.some((own) => covers(own, barred)) &&
       caller.tools.some((tool) => covers(tool, barred) || covers(barred, tool)),
   );
+  const unchecked = child.produces.filter((path) => !caller.produces.includes(path));
   const rules = [...rulesAbove, ...(caller.rules ?? [])];
   const names = [child.name, shortName(child.name)];
   const isGuarded = (['tool', 'agent'] as const).some((on) => verdictOn(rules, { tool: 'Agent', on, names }));
   const cause = [
-    wordingOf(caller) !== wordingOf(child) && 'their permission rules differ',
-    (isGuarded || isAmong('Agent', caller.approve)) && `starting ${child.name} needs approval`,
+    rulesDiffer(library, caller, child) && 'their permission rules differ',
+    (isGuarded || isAmong('Agent', caller.approve)) && `starting ${child.name} needs approval, or may be denied`,
     caller.steps && `${caller.name} is steps, with no model to follow a prompt`,
     caller.permissionMode !== child.permissionMode && 'their permission modes differ',
     withheld.length > 0 && `${caller.name} disallows ${withheld.join(', ')}`,
     lost.length > 0 && `${child.name} disallows ${lost.join(', ')}, which ${caller.name} may use`,
     confined && open && `${confined.name} may fetch only from some domains, and ${open.name} from any`,
+    unchecked.length > 0 && `nothing would check that it produces ${unchecked.join(', ')}`,
     clash && `they mean different MCP servers by "${clash.name}"`,
   ].find(Boolean);
   return cause ? `${child.name} stays a sub-agent of ${caller.name}, as ${cause}.` : undefined;
 }
 
 function merged(caller: Agent, child: Agent): Agent {
-  const gained = startableBy(child, false).filter((name) => name !== caller.name);
+  const isBarred = (name: string) => ruleFor(caller.rules ?? [], 'deny', { tool: 'Agent', on: 'agent', names: [name] });
+  const gained = startableBy(child, false).filter((name) => name !== caller.name && !isBarred(name));
   const fetchers = fetchersOf(caller, child);
   const skill = `# Skill: ${child.name}\n\n${child.description}\n\nThere is no ${child.name} agent to start. Wherever you \
 would hand work to it, do that work yourself, as follows, and then go on with your own task.\n\n${child.body}`;
@@ -91,10 +117,7 @@ export function foldWarnings(library: Library, caller: Agent, child: Agent): str
       ? [`Folding ${child.name} gives ${caller.name} ${shared.join(', ')}, which ${name} also has. ${risk}`]
       : [];
   });
-  const unchecked = [child.output && 'output', child.produces.length > 0 && 'produces'].filter(Boolean);
-  return unchecked.length
-    ? [...overlaps, `Folded, ${child.name} has no check of its ${unchecked.join(' or ')}.`]
-    : overlaps;
+  return child.output ? [...overlaps, `Folded, ${child.name} has no check of its output.`] : overlaps;
 }
 
 function askedFor(library: Library, name: string): string {
@@ -116,8 +139,11 @@ export function folded(library: Library, root: string, asked: string[]): { libra
   const rootAgent = definitionOf(library, root);
   if (!folding.size || !rootAgent) return { library, warnings: [] };
 
-  // Any agent may be above a caller, and hand down its rules on whom to start.
-  const everyone = [...library.agents.values(), ...library.skills.values()];
+  // Any agent of the tree may be above a caller, and hand down its rules on whom to start.
+  const files = filesReached(library, rootAgent.name);
+  const everyone = [...library.agents.values(), ...library.skills.values().map(({ definition }) => definition)].filter(
+    ({ file }) => files.has(file),
+  );
   const rulesAbove = [
     ...library.rules,
     ...everyone.flatMap(({ rules = [] }) => rules.filter(({ on }) => on === 'agent')),
@@ -134,7 +160,7 @@ export function folded(library: Library, root: string, asked: string[]): { libra
     for (let name; (name = childrenOf(caller).find((child) => eligible.has(child) && !taken.has(child)));) {
       taken.add(name);
       const child = library.agents.get(name)!;
-      const refusal = whyNotInto(caller, child, rulesAbove);
+      const refusal = whyNotInto(library, caller, child, rulesAbove);
       for (const warning of refusal ? [refusal] : foldWarnings(library, caller, child)) warnings.add(warning);
       if (refusal) continue;
       unplaced.delete(name);

@@ -10,7 +10,9 @@ import {
   isMarkdown,
   isSkillFile,
   layOut,
+  LOCAL_INSTRUCTIONS,
   MAIN_INSTRUCTIONS,
+  NOT_LOADED,
   OUTER,
   PLUGIN_HOOKS,
   SERVER_FILE,
@@ -20,18 +22,16 @@ import {
 import { verdictOn } from './matching.ts';
 import { policyFinder } from './policy.ts';
 import type { Rule } from './rules.ts';
-import { shippable } from './settings-file.ts';
-
-/** The kinds of file that a skill may bundle. The `rules` of wrangler.toml ship the same. */
-const BUNDLED_EXTENSIONS = 'md markdown txt json yaml yml toml csv tsv xml html css svg sql sh py js ts'.split(' ');
+import { located, withoutIdleAllows } from './settings-file.ts';
 
 const CLAUDE_ROOMS = ['agents', 'skills', 'commands'];
 const CLAUDE_ENTRIES = new Set([...CLAUDE_ROOMS, 'rules', 'CLAUDE.md']);
 const LARGEST_FILE = 4 * 2 ** 20;
+const KEY_FILE = /\.(pem|key|p8|ppk|env|tfvars|tfstate)$|^(id_[a-z\d]+|credentials|secrets?|token)$/i;
 
 const isSkipped = (name: string) =>
-  name === 'node_modules' || (name.startsWith('.') && !['.claude', OUTER, CURRENT, SERVER_FILE].includes(name));
-const isBundled = (name: string) => BUNDLED_EXTENSIONS.some((extension) => name.endsWith(`.${extension}`));
+  ['node_modules', '__pycache__'].includes(name) ||
+  (name.startsWith('.') && !['.claude', OUTER, CURRENT, SERVER_FILE].includes(name));
 
 const isTooLarge = (path: string) => statSync(path).size > LARGEST_FILE;
 
@@ -39,6 +39,11 @@ export function readText(path: string): string {
   if (isTooLarge(path)) throw new Fault(`${path} is over 4 MB. Move it out of the agents folder.`, 'too_large');
   const bytes = readFileSync(path);
   return new TextDecoder(sniffEncoding(bytes, { xml: true, defaultEncoding: 'UTF-8' })).decode(bytes);
+}
+
+function readBundled(path: string): string {
+  const text = isTooLarge(path) || KEY_FILE.test(basename(path)) ? NOT_LOADED : readText(path);
+  return text.includes('\0') || text.startsWith('%PDF-') ? NOT_LOADED : text;
 }
 
 /** The folder that is read for `dir`: a `.claude` folder stands for the project that holds it, and for its `agents`. */
@@ -66,7 +71,7 @@ function settingsAt(folder: string, prefix: string, project: string, names = SET
       );
     }
   });
-  const shipped = shippable(texts, { project: withSlashes(project), home: withSlashes(homedir()) });
+  const shipped = texts.map((text) => located(text, { project: withSlashes(project), home: withSlashes(homedir()) }));
   // Outside `.claude`, a file of this name may be any program's.
   const isOurs = (text: string) =>
     basename(folder) === '.claude' || /permission|hooks|deny|disabled|ignorePatterns|unreadable/i.test(text);
@@ -84,7 +89,7 @@ function projectsAbove(top: string): string[] {
 }
 
 /** A project's CLAUDE.md files. Imports are filled in, and must lie within the project and be free to read. */
-function instructionsOf(project: string, rules: Rule[]): [outer: string, inner: string] {
+function instructionsOf(project: string, rules: Rule[]): [outer: string, inner: string, local: string] {
   const read = (file: string) => {
     const path = join(project, file);
     if (file.startsWith('..') || !existsSync(path) || !statSync(path).isFile()) return undefined;
@@ -92,10 +97,10 @@ function instructionsOf(project: string, rules: Rule[]): [outer: string, inner: 
     const isOpen = own.includes(file) || !verdictOn(rules, { tool: 'Read', on: 'read', names: [file, target] });
     return isOpen && /\.(md|markdown|txt)$/.test(target) ? readText(path) : undefined;
   };
-  const own = ['CLAUDE.md', '.claude/CLAUDE.md'];
+  const own = ['CLAUDE.md', '.claude/CLAUDE.md', LOCAL_INSTRUCTIONS];
   const seen = new Set(own);
   const imported = (file: string) => withImports(file, read(file) ?? '', read, seen);
-  return [imported('CLAUDE.md'), imported('.claude/CLAUDE.md')];
+  return [imported('CLAUDE.md'), imported('.claude/CLAUDE.md'), imported(LOCAL_INSTRUCTIONS)];
 }
 
 /** A project's settings also hold for agents from elsewhere, such as the shipped teams, as they work on its files. */
@@ -118,18 +123,19 @@ function withProject(top: string, own: Map<string, string>): Map<string, string>
       ? settingsAt(folder, `${`${OUTER}/`.repeat(at + 1)}.claude/`, project)
       : [];
   });
-  const files = new Map([...own, ...settings, ...currentSettings(top, projects)]);
+  const files = withoutIdleAllows(new Map([...own, ...settings, ...currentSettings(top, projects)]));
   const project = isClaude ? dirname(top) : projects.find(hasProjectRules);
   if (!project) return files;
-  const [outer, inner] = instructionsOf(project, policyFinder(settingsIn(files))('').shared);
+  const [outer, inner, local] = instructionsOf(project, policyFinder(settingsIn(files))('').shared);
   const servers = join(project, SERVER_FILE);
   const taken = isClaude
     ? {
         [`${OUTER}/CLAUDE.md`]: outer,
         'CLAUDE.md': inner,
+        [`${OUTER}/${LOCAL_INSTRUCTIONS}`]: local,
         [`${OUTER}/${SERVER_FILE}`]: existsSync(servers) ? readText(servers) : '',
       }
-    : { [MAIN_INSTRUCTIONS]: [outer, inner].filter(Boolean).join('\n\n') };
+    : { [MAIN_INSTRUCTIONS]: [outer, inner, local].filter(Boolean).join('\n\n') };
   return new Map([...files, ...Object.entries(taken).filter(([, text]) => text)]);
 }
 
@@ -165,10 +171,11 @@ export function readFolder(dir: string): Map<string, string> {
       const kind = isLink ? statSync(path) : entry;
       // A link to a folder above would take in everything around this one, and a link to a file of another kind, such
       // as a key, would pass it to a model.
-      const wanted = (name: string) => isMarkdown(name) || name === SERVER_FILE || (bundles && isBundled(name));
-      if (kind.isFile() && wanted(entry.name) && (!isLink || isMarkdown(target) || target.startsWith(real + sep))) {
-        const isLeftOut = bundles && !isSkillFile(path) && isTooLarge(path);
-        files.set(prefix + entry.name, isLeftOut ? 'This file is over 4 MB, so it was not loaded.' : readText(path));
+      const isWanted =
+        isMarkdown(entry.name) || entry.name === SERVER_FILE || (bundles && !entry.name.endsWith('.wasm'));
+      if (kind.isFile() && isWanted && (!isLink || isMarkdown(target) || target.startsWith(real + sep))) {
+        const isBundled = bundles && !isSkillFile(path) && (!isMarkdown(path) || isTooLarge(path));
+        files.set(prefix + entry.name, isBundled ? readBundled(path) : readText(path));
       } else if (kind.isDirectory() && !isLink) walk(path, `${prefix}${entry.name}/`, bundles);
       else if (kind.isDirectory() && !(real + sep).startsWith(join(target, sep)))
         linked.push([path, `${prefix}${entry.name}/`, false]);
@@ -197,6 +204,8 @@ export function hasDefinitions(dir: string): boolean {
 
 /** Whether a project has a CLAUDE.md or settings, for which its `.claude` folder is read even with no agent in it. */
 export const hasProjectRules = (project: string): boolean =>
-  ['CLAUDE.md', ...['CLAUDE.md', 'rules', ...SETTINGS_FILES].map((name) => join('.claude', name))].some((file) =>
-    existsSync(join(project, file)),
-  );
+  [
+    'CLAUDE.md',
+    LOCAL_INSTRUCTIONS,
+    ...['CLAUDE.md', 'rules', ...SETTINGS_FILES].map((name) => join('.claude', name)),
+  ].some((file) => existsSync(join(project, file)));

@@ -1,4 +1,4 @@
-import type { Json } from '../json.ts';
+import { isObject, type Json } from '../json.ts';
 import { nearest } from './nearest.ts';
 import type { Source } from './source.ts';
 
@@ -33,14 +33,19 @@ const WITHOUT_EFFECT = new Map([
 
 export const ALL_KEYS = new Set([...AGENT_KEYS, ...SKILL_KEYS, ...WITHOUT_EFFECT.keys()]);
 
-/** To miss one of these widens an agent's reach, raises its cost or changes what drives it. */
+/** To miss one of these widens an agent's reach, raises its cost, changes what drives it or drops a check. */
 const GUARDS = new Set([
   ...words('tools disallowedTools disallowed-tools permissionMode approve hooks disable-model-invocation'),
-  ...words('limits model maxTurns steps'),
+  ...words('limits model maxTurns maxTokens steps context initialPrompt handoff mcpServers'),
+  ...words('input output produces schedule deliver'),
 ]);
 
 /** Other programs' keys that merely look like ours. */
 const LOOKALIKES = new Set(['mode', 'models', 'content']);
+
+/** Public collections describe an agent under these keys. A slip for ours would hold fields with types. */
+const isProse = (key: string, value: Json | undefined) =>
+  /^((in|out)puts|contexts)$/.test(key) && !(isObject(value) && Object.values(value).every(isObject));
 
 /** Other programs' ways to forbid something. */
 const restrictsElsewhere = (key: string, value: Json | undefined) =>
@@ -58,7 +63,8 @@ export function checkKeys(source: Source, known: string[]): void {
       source.error([key], `"${key}" is not read here, so it would restrict nothing. ${remedy}`);
     } else if (WITHOUT_EFFECT.has(key)) source.warn([key], `"${key}" has no effect here: ${WITHOUT_EFFECT.get(key)}.`);
     else if (!meant) unknown.push(key);
-    else if (!GUARDS.has(meant)) source.warn([key], `Unknown key "${key}" is ignored. Did you mean "${meant}"?`);
+    else if (!GUARDS.has(meant) || isProse(key, source.data[key]))
+      source.warn([key], `Unknown key "${key}" is ignored. Did you mean "${meant}"?`);
     else {
       const harm = meant === 'tools' ? 'would give the agent the default tools' : 'would change what the agent does';
       source.error([key], `Unknown key "${key}". Did you mean "${meant}"? To ignore it ${harm}.`);

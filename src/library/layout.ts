@@ -38,6 +38,9 @@ export const MAIN_INSTRUCTIONS = `${OUTER}/main.md`;
 /** Stands for the project that a command is run in, where the agents folder lies outside it. */
 export const CURRENT = '.current';
 export const SETTINGS_FILES = ['settings.json', 'settings.local.json'];
+export const LOCAL_INSTRUCTIONS = 'CLAUDE.local.md';
+/** Stands for the text of a skill's file that cannot be bundled. */
+export const NOT_LOADED = 'This file is not loaded, as it is over 4 MB, is not text or may be a key.';
 export const PLUGIN_HOOKS = 'hooks/hooks.json';
 
 /** A file's path as a person knows it. */
@@ -133,7 +136,7 @@ export function layOut(files: Map<string, string>): Layout {
     const placed = { source, team: '', stem: stemOf(file) };
     if (isSkillFile(file)) {
       layout.skills.push({ ...placed, stem: basename(dirname(file)), command: false, files: {} });
-    } else if (basename(file) === 'CLAUDE.md') {
+    } else if (['CLAUDE.md', LOCAL_INSTRUCTIONS].includes(basename(file))) {
       const governed = room === 'agents' && !below.length ? home : foldersOf(file).join('/');
       layout.instructions.push({ file, text, folder: governed });
     } else if (
@@ -156,7 +159,9 @@ export function layOut(files: Map<string, string>): Layout {
   for (const skill of layout.skills.filter(({ command }) => !command)) {
     skill.files = Object.fromEntries(bundles.get(dirname(skill.source.file)) ?? []);
   }
-  for (const list of [layout.instructions, layout.serverFiles]) list.sort((a, b) => a.folder.length - b.folder.length);
+  const rank = ({ file, folder }: { file: string; folder: string }) =>
+    folder.length * 2 + Number(file.endsWith(LOCAL_INSTRUCTIONS));
+  for (const list of [layout.instructions, layout.serverFiles]) list.sort((a, b) => rank(a) - rank(b));
   return layout;
 }
 

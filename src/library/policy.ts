@@ -5,7 +5,7 @@ import { BUILT_IN_TOOLS, grantOf, slipFor } from './grants.ts';
 import { hookRules, HOOKS_NOTE } from './hooks.ts';
 import { governs, type Layout, shownPath } from './layout.ts';
 import { type Effect, type Rule, settingRules } from './rules.ts';
-import { readSettingsFile, type SettingsFile } from './settings-file.ts';
+import { readSettingsFile, sandboxPath, type SettingsFile } from './settings-file.ts';
 
 export interface Policy {
   /** From the settings of the whole agents folder, which hold for every node. */
@@ -51,7 +51,10 @@ function rulesIn(settings: SettingsFile, origin: string, tools: string[], refuse
     }
   }
   const { denyRead = [], denyWrite = [] } = settings.sandbox?.filesystem ?? {};
-  const sandboxed = [...denyRead.map((path) => `Read(${path})`), ...denyWrite.map((path) => `Edit(${path})`)];
+  const sandboxed = [
+    ...denyRead.map((path) => `Read(${sandboxPath(path)})`),
+    ...denyWrite.map((path) => `Edit(${sandboxPath(path)})`),
+  ];
   return [
     ...Object.entries(listsIn(settings)).flatMap(([effect, list]) =>
       list.flatMap((one) => read(one, effect as Effect)),

@@ -3,6 +3,7 @@ import type { Agent, Library, Problem, Skill } from './definition.ts';
 import { isMarkdown } from './layout.ts';
 import { verdictOn } from './matching.ts';
 import { resolveName, shortName } from './names.ts';
+import type { Rule } from './rules.ts';
 import { whyNoAgent } from './surroundings.ts';
 
 const exactly = (library: Library, name: string): Agent | undefined =>
@@ -60,6 +61,12 @@ export const ownSkill = (library: Library, { name }: Pick<Agent, 'name'>): Skill
 export const preloadedSkills = (library: Library, agent: Agent): Skill[] =>
   agent.preloadedSkills.flatMap((name) => library.skills.get(name) ?? []);
 
+/** Those of a skill's rules that bind an agent that loads it. */
+export const rulesWhenLoaded = ({ definition, file, confines }: Skill): Rule[] =>
+  (definition.rules ?? []).filter(({ effect, origin }) =>
+    effect === 'only' ? confines && isMarkdown(origin) : origin === file,
+  );
+
 /** The skill that `agent` means by `name`, among those listed for it or preloaded in it, or itself. */
 export function skillNamed(library: Library, agent: Agent, name: string): Skill | undefined {
   const own = agent.name.startsWith('/') ? [agent.name.slice(1)] : [];
@@ -84,7 +91,7 @@ function needsOf(library: Library, name: string, asRoot: boolean): string[] {
 }
 
 /** The files of a root and of all that it, or any of `others`, can reach. */
-function filesReached(library: Library, root: string, others: string[] = []): Set<string | undefined> {
+export function filesReached(library: Library, root: string, others: string[] = []): Set<string | undefined> {
   const reached = new Set([root, ...needsOf(library, root, true), ...others]);
   for (const name of reached) for (const need of needsOf(library, name, false)) reached.add(need);
   const broken = library.broken.filter(({ name }) => reached.has(name));
@@ -94,7 +101,7 @@ function filesReached(library: Library, root: string, others: string[] = []): Se
 /** The warnings about the files that a run of this root can reach, and about those that all share, such as settings. */
 export function reachedWarnings(library: Library, rootName: string): Problem[] {
   const files = filesReached(library, fullName(library, rootName));
-  const isShared = (file: string) => !isMarkdown(file) || /(^|\/)(CLAUDE\.md$|rules\/)/.test(file);
+  const isShared = (file: string) => !isMarkdown(file) || /(^|\/)(CLAUDE(\.local)?\.md$|rules\/)/.test(file);
   return library.problems.filter(({ severity, file }) => severity === 'warning' && (files.has(file) || isShared(file)));
 }
 

@@ -2,15 +2,16 @@
 import { isFault } from '../errors.ts';
 import type { Agent } from './definition.ts';
 import { domainOf } from './domains.ts';
-import { type Grant, WRITING_TOOLS } from './grants.ts';
+import { type Grant, namesInScope, WRITING_TOOLS } from './grants.ts';
 import { hookRules, Hooks, HOOKS_NOTE } from './hooks.ts';
 import { ruleFor, type Use } from './matching.ts';
-import { shortName } from './names.ts';
+import { type Named, shortName } from './names.ts';
 import type { Policy } from './policy.ts';
 import { type Effect, type Rule, rulesOf, writtenAs } from './rules.ts';
 import { field, type Source } from './source.ts';
+import { resolveChild, type Surroundings } from './surroundings.ts';
 
-/** `Agent(a, b)` and `WebFetch(domain:…)` are kept as an agent's children and among its tools. */
+/** `Agent(a, b)` is read by its children's full names, and `WebFetch(domain:…)` is kept among an agent's tools. */
 const isKeptElsewhere = ({ tool }: Grant, effect: Effect) =>
   (tool === 'Agent' && effect !== 'ask') || (tool === 'WebFetch' && effect === 'only');
 
@@ -29,6 +30,12 @@ export function readPatterns(source: Source, key: string, grants: Grant[], effec
       return [];
     }
   });
+}
+
+/** The children that `Agent(…)` under `key` forbids, and the rules that keep them from every agent below too. */
+export function readBarred(file: Named, around: Surroundings, key: string, denied: Grant[]) {
+  const barred = namesInScope(denied, 'Agent').flatMap((name) => resolveChild(file, [key], name, around) ?? []);
+  return { barred, barring: barred.flatMap((scope) => rulesOf({ tool: 'Agent', scope }, 'deny', file.source.file)) };
 }
 
 export function readHooks(source: Source): Rule[] {

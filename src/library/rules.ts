@@ -32,6 +32,8 @@ const FOREIGN_ARGUMENTS = new Set(['run_in_background', 'dangerouslyDisableSandb
 const COMMAND_LIST = /^[^,"']+(?:(?:(?<=\*),|, )[a-z][^,"']*)+$/;
 const MOST_ALTERNATIVES = 1000;
 
+export const takesPaths = (tool: string): boolean => READERS.test(tool) || WRITERS.test(tool);
+
 const isBuiltIn = (tool: string): tool is BuiltInTool => Object.hasOwn(CALLS, tool);
 
 /** `*.{pem,key}` is `*.pem` and `*.key`. Git knows no braces, but whoever writes them means this. */
@@ -65,7 +67,10 @@ function pathTargets(tool: string, scope: string, effect: Effect): Target[] {
   // A file that may not be read may not be changed either.
   const kinds: Rule['on'][] = reads ? (effect === 'deny' ? ['read', 'write'] : ['read']) : ['write'];
   const holder = effect === 'only' && reads && tool !== 'Read' ? tool : '*';
-  return kinds.map((on) => ({ on, tool: holder, pattern: pathPattern(scope, effect) }));
+  const pattern = pathPattern(scope, effect);
+  // `app/[id]` is a set of letters to git, and a folder's name to whoever has such a folder.
+  const patterns = new Set([pattern, pattern.replaceAll(/(?<!\\)[[\]]/g, '\\$&')]);
+  return kinds.flatMap((on) => Array.from(patterns, (one) => ({ on, tool: holder, pattern: one })));
 }
 
 /** Quotes and runs of spaces count for nothing in a command, and `:*` is ` *`. */
@@ -82,7 +87,7 @@ function namedArgument(tool: string, scope: string): Target | undefined {
 
 function scopedTargets(tool: string, written: string, effect: Effect): Target[] {
   const scope = isBuiltIn(tool) || WRITERS.test(tool) ? written.replace(MAIN_ARGUMENT, '') : written;
-  const isPath = READERS.test(tool) || WRITERS.test(tool);
+  const isPath = takesPaths(tool);
   const argument = (isBuiltIn(tool) || !isPath) && namedArgument(tool, scope);
   if (argument) return [argument];
   if (isPath) return pathTargets(tool, scope, effect);
@@ -110,14 +115,19 @@ function scopesOf({ tool, scope = '' }: Grant, effect: Effect): string[] {
 export const writtenAs = ({ tool, scope }: Grant): string => (scope === undefined ? tool : `${tool}(${scope})`);
 
 /** Throws a Fault that says why it cannot be enforced. */
-export function rulesOf(grant: Grant, effect: Effect, origin: string): Rule[] {
+export function rulesOf(grant: Grant, effect: Effect, origin: string, isKept = (_scope: string) => true): Rule[] {
   const { tool, scope } = grant;
   const targets: Target[] =
     scope === undefined
       ? [{ on: 'tool', tool, pattern: '' }]
-      : scopesOf(grant, effect).flatMap((one) => scopedTargets(tool, one, effect));
+      : scopesOf(grant, effect)
+          .filter(isKept)
+          .flatMap((one) => scopedTargets(tool, one, effect));
   return targets.map((target) => ({ ...target, effect, written: writtenAs(grant), origin }));
 }
+
+/** In settings, these are paths of the machine and not of the workspace. `//**` is every folder, wherever it lies. */
+export const isMachinePath = (path: string): boolean => /^((~|\$HOME|\$\{HOME\})([/\\]|$)|\/\/(?!\*\*))/.test(path);
 
 /** In settings and hooks, a bare `Read` or `Edit` stands for every file, through any tool. */
 export function settingRules(written: string, effect: Effect, origin: string): Rule[] {
@@ -125,6 +135,6 @@ export function settingRules(written: string, effect: Effect, origin: string): R
   const grant = grantOf(written.trim());
   if (effect === 'allow' && /^(?!mcp__[^*]+__).*\*/.test(grant.tool)) throw new Fault('it names no server');
   const on = grant.scope === undefined && ({ Read: 'read', Edit: 'write' } as const)[grant.tool];
-  const rules = rulesOf(grant, effect, origin);
+  const rules = rulesOf(grant, effect, origin, (scope) => !takesPaths(grant.tool) || !isMachinePath(scope));
   return on ? [...rules, { effect, on, tool: '*', pattern: '**', written, origin }] : rules;
 }

@@ -5,7 +5,9 @@ import { describeIssues } from '../errors.ts';
 import { isObject, type Json, leavesOf } from '../json.ts';
 import { BUILT_IN_TOOLS, grantOf } from './grants.ts';
 import { Hooks } from './hooks.ts';
+import { settingsIn } from './layout.ts';
 import { nearest } from './nearest.ts';
+import { isMachinePath, takesPaths } from './rules.ts';
 import { PermissionMode } from './schemas.ts';
 
 const texts = z.array(z.string()).optional();
@@ -72,41 +74,67 @@ export interface Whereabouts {
   home: string;
 }
 
-/** `Read(//work/shop/.env)` is also `Read(/.env)` for the project in /work/shop, whose files are the workspace's. */
-function withinProject(rule: string, { project, home }: Whereabouts): string[] {
-  const [, tool, anchor, path = ''] = /^(Read|Edit|Write)\((\/|~)\/(.*)\)$/s.exec(rule) ?? [];
-  if (!tool) return [];
-  const names = `${anchor === '~' ? home : ''}/${path}`.split('/').filter(Boolean);
+const TOP = '${CLAUDE_PROJECT_DIR}';
+
+/** The sandbox's paths are the machine's with one slash too. */
+export const sandboxPath = (path: string): string => path.replace(/^\/(?!\/)/, '//');
+
+/**
+ * `//work/shop/.env` is `.env` for the project in /work/shop, whose files are the workspace's. To forbid all of a folder
+ * above the project is to fence the project in, so only a grant of such a folder holds for it.
+ */
+function withinProject(path: string, { project, home }: Whereabouts, isGrant = false): string[] {
+  if (!isMachinePath(path)) return [];
+  const names = path
+    .replace(/^[^/]+/, () => home)
+    .split('/')
+    .filter(Boolean);
   for (const folder of project.split('/').filter(Boolean)) {
+    if (names.every((name) => /^\*+$/.test(name)) && !isGrant) return [];
     if (!names.length || names[0] === '**') break;
     if (!matchesGlob(folder, names.shift()!)) return [];
   }
-  return [`${tool}(/${names.join('/') || '**'})`];
+  return [`/${names.join('/') || '**'}`];
 }
 
-/**
- * The texts of one folder's settings, as a Worker gets them. Claude Code saves whole command lines under `allow`, with
- * any token in them, so those go only where they make a difference.
- */
-export function shippable(given: string[], whereabouts: Whereabouts): string[] {
-  const files = given.map(readSettingsFile);
-  const isAllowList = files.some(({ permissions }) => permissions?.defaultMode === 'dontAsk');
-  const located = (rules?: string[]) =>
-    rules && [...new Set(rules.flatMap((rule) => [rule, ...withinProject(rule, whereabouts)]))];
-  for (const { permissions } of files) {
-    if (!permissions) continue;
-    const allow = permissions.allow?.filter((rule) => isAllowList || !BUILT_IN_TOOLS.includes(grantOf(rule).tool));
-    Object.assign(permissions, {
-      deny: located(permissions.deny),
-      ask: located(permissions.ask),
-      allow: located(allow),
-    });
-  }
-  return files.map((file) =>
-    JSON.stringify(
-      file,
-      (key, value: Json) => (['permissions', 'hooks', 'sandbox'].includes(key) && isBlank(value) ? undefined : value),
-      2,
-    ),
+const shipped = (file: SettingsFile) =>
+  JSON.stringify(
+    file,
+    (key, value: Json) => (['permissions', 'hooks', 'sandbox'].includes(key) && isBlank(value) ? undefined : value),
+    2,
   );
+
+/** A settings file cut down to what restricts, with each path into the project also as the workspace has it. */
+export function located(text: string, whereabouts: Whereabouts): string {
+  const file = readSettingsFile(text);
+  const { permissions = {}, sandbox: { filesystem = {} } = {} } = file;
+  const widened = (list: string[] | undefined, more: (entry: string) => string[]) =>
+    list && [...new Set(list.flatMap((entry) => [entry, ...more(entry)]))];
+  for (const key of ['deny', 'ask', 'allow'] as const)
+    permissions[key] = widened(permissions[key], (rule) => {
+      const { tool, scope = '' } = grantOf(rule);
+      return takesPaths(tool)
+        ? withinProject(scope, whereabouts, key === 'allow').map((path) => `${tool}(${path})`)
+        : [];
+    });
+  for (const key of ['denyRead', 'denyWrite'] as const)
+    filesystem[key] = widened(filesystem[key], (path) =>
+      withinProject(sandboxPath(path), whereabouts).map((inner) => TOP + inner),
+    );
+  return shipped(file);
+}
+
+/** Claude Code saves whole command lines under `allow`, with any token in them, so those go only where they count. */
+export function withoutIdleAllows(files: Map<string, string>): Map<string, string> {
+  const all = settingsIn(files).map(({ file, text }) => ({ file, settings: readSettingsFile(text) }));
+  if (all.some(({ settings }) => settings.permissions?.defaultMode === 'dontAsk')) return files;
+  const kept = new Map(files);
+  for (const { file, settings } of all) {
+    const { permissions } = settings;
+    if (!permissions?.allow) continue;
+    permissions.allow = permissions.allow.filter((rule) => !BUILT_IN_TOOLS.includes(grantOf(rule).tool));
+    if (shipped(settings) === '{}') kept.delete(file);
+    else kept.set(file, shipped(settings));
+  }
+  return kept;
 }

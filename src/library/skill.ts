@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { someOf } from '../format.ts';
 import { DEFAULTS, stockAgentsIn } from './built-in.ts';
 import type { Agent, Skill } from './definition.ts';
 import { domainEntries, domainOf } from './domains.ts';
@@ -15,9 +16,9 @@ import {
   WRITING_TOOLS,
 } from './grants.ts';
 import { checkKeys, SKILL_KEYS } from './keys.ts';
-import type { PlacedSkill } from './layout.ts';
+import { NOT_LOADED, type PlacedSkill } from './layout.ts';
 import type { Named } from './names.ts';
-import { readPatterns, withinPolicy, withRules } from './restrictions.ts';
+import { readBarred, readPatterns, withinPolicy, withRules } from './restrictions.ts';
 import { type Effect, type Rule, rulesOf } from './rules.ts';
 import { Flag, Names, Text } from './schemas.ts';
 import { readSettings } from './settings.ts';
@@ -91,7 +92,7 @@ function readDefinition(
   file: Named,
   around: Surroundings,
   host: Agent | undefined,
-): Pick<Skill, 'definition' | 'allowedTools' | 'rules'> {
+): Pick<Skill, 'definition' | 'allowedTools' | 'confines'> {
   const { source, team } = file;
   const allowed = readGrants(source, 'allowed-tools') ?? [];
   const tools = readToolList(source, allowed, around.tools);
@@ -118,13 +119,20 @@ function readDefinition(
   );
   const teammates = team ? (around.teams.get(team) ?? []) : [...around.teams.values()].flat();
   const usual = host?.tools.includes('Agent') ? host.children : [...teammates, ...stockAgentsIn(source.body)];
-  const barred = namesInScope(refused, 'Agent').map((name) => resolveChild(file, ['disallowed-tools'], name, around));
+  const { barred, barring } = readBarred(file, around, 'disallowed-tools', refused);
   const reach = (listed.length ? listed : usual).filter((child) => !barred.includes(child));
   const hasAgent = granted.tools.includes('Agent');
-  const deniedPatterns = readPatterns(source, 'disallowed-tools', refused, 'deny', around.tools);
-  const patterns = grantedPatterns(source, grants, host, around.tools);
+  const whole = (names: string[], effect: Effect) => names.flatMap((tool) => rulesOf({ tool }, effect, source.file));
   const definition = {
-    ...withRules(granted, patterns, deniedPatterns),
+    ...withRules(
+      granted,
+      grantedPatterns(source, grants, host, around.tools),
+      readPatterns(source, 'disallowed-tools', refused, 'deny', around.tools),
+      barring,
+      whole(settings.approve.slice(base.approve.length), 'ask'),
+      whole(denied, 'deny'),
+      whole(settings.permissionMode === 'plan' && 'permissionMode' in source.data ? WRITING_TOOLS : [], 'deny'),
+    ),
     instructions: [host?.body, settings.instructions].filter(Boolean).join('\n\n') || undefined,
     toolsByOmission: base.toolsByOmission && !allowedTools.includes('WebFetch'),
     delegatesOnlyAsRoot: hasAgent && base.delegatesOnlyAsRoot && !delegates({ allowedTools, body: source.body }),
@@ -132,22 +140,16 @@ function readDefinition(
     initialPrompt: undefined,
     cache: undefined,
   };
-  const whole = (names: string[], effect: Effect) => names.flatMap((tool) => rulesOf({ tool }, effect, source.file));
-  const rules = [
-    ...(settings.rules ?? []).filter(({ origin }) => origin === source.file),
-    ...whole(settings.approve.slice(base.approve.length), 'ask'),
-    ...whole(denied, 'deny'),
-    ...whole(settings.permissionMode === 'plan' && 'permissionMode' in source.data ? WRITING_TOOLS : [], 'deny'),
-    ...barred.flatMap((scope) => (scope ? rulesOf({ tool: 'Agent', scope }, 'deny', source.file) : [])),
-    ...deniedPatterns,
-    ...(tools.listed.length ? patterns : []),
-  ];
-  return { definition: withinPolicy(definition, around.policyFor(source.file)), allowedTools, rules };
+  const confines = tools.listed.length > 0;
+  return { definition: withinPolicy(definition, around.policyFor(source.file)), allowedTools, confines };
 }
 
 export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents: Map<string, Agent>): Skill {
   const { source, name, team, files } = file;
   const { body } = source;
+  const unloaded = Object.keys(files).filter((path) => files[path] === NOT_LOADED);
+  if (unloaded.length)
+    source.warn(1, `Not loaded: ${someOf(unloaded, 5)}. A skill bundles only text files of up to 4 MB, and no keys.`);
   checkKeys(source, 'tools' in source.data ? [...SKILL_KEYS, 'tools'] : SKILL_KEYS);
   const shell = body.search(SHELL_PLACEHOLDER);
   if (shell >= 0) {
@@ -158,7 +160,7 @@ export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents
   }
 
   const { name: agent, host } = readHost(file, around, agents);
-  const { definition, allowedTools, rules } = readDefinition(file, around, host);
+  const { definition, allowedTools, confines } = readDefinition(file, around, host);
   const modelInvocable = !field(source, 'disable-model-invocation', Flag);
   const fork = field(source, 'context', Context) === 'fork';
   const summary = definition.description || body.replace(/^#+\s*/, '').replace(/\n.*/s, '');
@@ -179,7 +181,7 @@ export function readSkill(file: Named<PlacedSkill>, around: Surroundings, agents
     fork,
     agent,
     allowedTools,
-    rules,
+    confines,
     files,
     definition: { ...definition, description },
   };

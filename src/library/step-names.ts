@@ -12,6 +12,8 @@ import type { Step } from './steps.ts';
 
 /** The arguments that are a stored result's name, where any other is text. */
 const NAME_ARGUMENTS = new Set(['Select.from', 'Return.value', 'Write.value']);
+/** Steps of these alone leave nothing behind but their answer. */
+const ONLY_READING = new Set(['Read', 'Glob', 'Grep', 'LS', 'Select', 'WebFetch', 'WebSearch']);
 const INPUT_FIELD = /(?<![\w.-])input\.([\p{L}_][\p{L}\p{N}_-]*?)(?=-?(?:[^\p{L}\p{N}_-]|$))/gu;
 
 export const isTemplate = (value: unknown): boolean => typeof value === 'string' && hasMarkup(value);
@@ -79,8 +81,9 @@ export function checkStepNames(source: Source, steps: Step[], input: Fields): vo
   if (unreached)
     source.warn(unreached.place, 'This step comes after a Return. Move it up, or give the Return a "when".');
   if (end >= 0) return;
+  const report = steps.every(({ call }) => ONLY_READING.has(call.tool)) ? source.error : source.warn;
   if (!source.body)
-    source.warn(['steps'], 'The answer will be empty. End with a Return, or write a template below the frontmatter.');
+    report(['steps'], 'The answer will be empty. End with a Return, or write a template below the frontmatter.');
   check(source.body, namesIn, (clue) => {
     const line = /\bline:? ?(\d+)/.exec(clue)?.[1];
     if (line) return source.bodyLine + Number(line) - 1;

@@ -5,7 +5,7 @@ import { isAmong, without, WRITING_TOOLS } from '../library/grants.ts';
 import { HOOK } from '../library/hooks.ts';
 import { isMarkdown } from '../library/layout.ts';
 import { ruleFor } from '../library/matching.ts';
-import { preloadedSkills, skillNamed } from '../library/reach.ts';
+import { preloadedSkills, rulesWhenLoaded, skillNamed } from '../library/reach.ts';
 import { type Rule, rulesOf } from '../library/rules.ts';
 import type { Deployed } from '../run/deployed.ts';
 import type { ServedTool } from '../tools/mcp/listing.ts';
@@ -27,7 +27,7 @@ export interface Bounds {
  */
 function bindsAllBelow({ effect, on, written, origin }: Rule): boolean {
   if (!isMarkdown(origin)) return effect !== 'allow';
-  return effect === 'deny' ? on !== 'tool' && on !== 'agent' : effect === 'ask' && written !== HOOK;
+  return effect === 'deny' ? on !== 'tool' : effect === 'ask' && written !== HOOK;
 }
 
 const distinct = (rules: Rule[]) => [...new Map(rules.map((rule) => [JSON.stringify(rule), rule])).values()];
@@ -39,7 +39,6 @@ export function boundsOf(agent: Agent, above?: Bounds): Bounds | undefined {
   const rules = distinct([
     ...(above?.rules ?? []).filter((rule) => agent.inheritsTools || bindsAllBelow(rule)),
     ...(agent.rules ?? []),
-    ...domainsOf(agent).flatMap((host) => rulesOf({ tool: 'WebFetch', scope: `domain:${host}` }, 'only', agent.file)),
   ]);
   if (rules.length) return { approve, readOnly, rules };
   return readOnly || approve.length ? { approve, readOnly } : undefined;
@@ -48,7 +47,7 @@ export function boundsOf(agent: Agent, above?: Bounds): Bounds | undefined {
 /** A skill that was loaded restricts until the person's next message, as in Claude Code. */
 function rulesOfSkills(step: StepContext): Rule[] {
   const { library, frame, journal, job } = step;
-  if (!library.skills.values().some(({ rules }) => rules.length > 0)) return [];
+  if (!library.skills.values().some(({ definition }) => definition.rules)) return [];
   const heard = journal.turns.at(-1)?.heard;
   const opening =
     job.node === ROOT && heard === journal.turns[0]?.heard && /^\/\S+/.exec(frame.agent.initialPrompt ?? '');
@@ -60,15 +59,18 @@ function rulesOfSkills(step: StepContext): Rule[] {
       journal.turns.filter((turn) => turn.heard === heard),
     ).filter(({ fork }) => !fork),
   ];
-  return [...new Set(skills)].flatMap((skill) => skill?.rules ?? []);
+  return [...new Set(skills)].flatMap((skill) => (skill ? rulesWhenLoaded(skill) : []));
 }
+
+const rulesOfDomains = (agent: Agent) =>
+  domainsOf(agent).flatMap((host) => rulesOf({ tool: 'WebFetch', scope: `domain:${host}` }, 'only', agent.file));
 
 const inForce = new WeakMap<Journal['turns'], { own: Rule[]; all: Rule[] }>();
 
 function rulesIn(step: StepContext) {
   const { library, frame, journal } = step;
   if (!inForce.has(journal.turns)) {
-    const own = [...(frame.bounds?.rules ?? []), ...rulesOfSkills(step)];
+    const own = [...(frame.bounds?.rules ?? []), ...rulesOfDomains(frame.agent), ...rulesOfSkills(step)];
     inForce.set(journal.turns, { own, all: [...library.rules, ...own] });
   }
   return inForce.get(journal.turns)!;

@@ -3,11 +3,12 @@ import { Fault } from '../errors.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Agent, Library, Skill } from '../library/definition.ts';
 import { skillText } from '../library/expand.ts';
-import { projectPathsOf } from '../library/layout.ts';
+import { NOT_LOADED, projectPathsOf } from '../library/layout.ts';
 import { forbidding } from '../library/matching.ts';
 import { shortName } from '../library/names.ts';
 import { suggestion } from '../library/nearest.ts';
 import { skillNamed, skillsFor } from '../library/reach.ts';
+import { laneAt } from '../reuse/lanes.ts';
 import { rulesFor } from '../step/bounds.ts';
 import type { CallContext, Produced, Tool } from '../step/call.ts';
 import { runChildren } from '../step/children.ts';
@@ -29,6 +30,7 @@ export const describeSkills = (library: Library, agent: Agent): string =>
 export function readBundled({ skill, name }: SkillFile, call: CallContext): string {
   const permit = new Permit(call, 'Read', forbidding(rulesFor(call.step)));
   permit.require('read', projectPathsOf(join(dirname(skill.file), name)));
+  if (skill.files[name] === NOT_LOADED) throw new Fault(`${name}: ${NOT_LOADED}`);
   return skill.files[name]!;
 }
 
@@ -45,7 +47,10 @@ async function fork({ definition: agent, agent: host }: Skill, prompt: string, c
   if (host) new Permit(call, 'Agent').require('agent', [host, shortName(host)]);
   const refusal = refusalAtDepth(call, agent.name);
   if (refusal) return refusal;
-  const request = () => ({ agent, orders: [{ task: { prompt, input: fillInput(agent.input, {}) } }] });
+  const request = () => ({
+    agent,
+    orders: [{ task: { prompt, input: fillInput(agent.input, {}) }, lane: laneAt(call.step) }],
+  });
   return gatherOne(call, await runChildren(call, request));
 }
 

@@ -109,7 +109,11 @@ const STEPS = 'steps:\n  - LS: { as: files }';
 test.each([
   [agent('a', STEPS, 'fils\n\n{{ fils }}'), 'error', 9, /Unknown name "fils". Did you mean "files"/],
   [agent('a', STEPS, 'One\n{% for f in files %}'), 'error', 8, /Template.*not closed/],
-  [agent('a', STEPS, ''), 'warning', 4, /answer will be empty/],
+  [agent('a', STEPS, ''), 'error', 4, /answer will be empty/],
+  [agent('a', 'steps:\n  - Write: { file_path: a, content: b }', ''), 'warning', 4, /answer will be empty/],
+  [agent('a', 'tools: []\nouput: { keep: { type: boolean } }'), 'error', 5, /Did you mean "output"/],
+  [agent('a', 'tools: []\nproduce: [a.md]'), 'error', 5, /Did you mean "produces"/],
+  [agent('a', 'tools: []\noutputs: [A summary]'), 'warning', 5, /Did you mean "output"/],
   [agent('a', 'steps: go'), 'error', 4, /must be a list of tool calls/],
   [agent('a', `${STEPS}\ndisallowedTools: LS`), 'error', 5, /takes away/],
   [agent('a', 'steps:\n  - Return: { value: prompt }\n  - LS:'), 'warning', 6, /after a Return/],

@@ -64,6 +64,7 @@ test.each([
   ['an unknown agent', {}, 'aa', /Cannot fold "aa"/],
   ['one out of reach', { c: 'tools: []' }, 'c', /any agent that desk reaches/],
   ['steps', { a: 'steps: [{Return: {template: x}}]' }, 'a', /it is steps/],
+  ['one whose file would go unchecked', { a: 'tools: Write\nproduces: [a.md]' }, 'a', /check that it produces a.md/],
   ['a handoff', { a: 'tools: []\nhandoff: true' }, 'a', /speak to the person/],
   [
     'into a caller that would waive its approvals',

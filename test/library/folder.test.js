@@ -4,7 +4,8 @@ import { dirname, join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { hasDefinitions, readFolder } from '../../src/library/folder.ts';
 import { loadLibrary } from '../../src/library/load.ts';
-import { agent } from './files.js';
+import { verdictOn } from '../../src/library/matching.ts';
+import { agent, skill } from './files.js';
 
 function folderOf(files, links = {}) {
   const top = mkdtempSync(join(tmpdir(), 'edaha-folder-'));
@@ -19,8 +20,8 @@ const empty = (...paths) => Object.fromEntries(paths.map((path) => [path, '']));
 const pathsIn = (dir) => [...readFolder(dir).keys()].toSorted((a, b) => a.localeCompare(b));
 
 test("it takes Markdown and skills' text files, and nothing hidden", () => {
-  const taken = ['t/a.md', 't/skills/s/data/x.csv', 't/skills/s/SKILL.md', 'u/.claude/agents/b.md'];
-  const left = ['t/tools/x.ts', 't/skills/s/x.png', 't/skills/s/.env', 't/._a.md', '.git/x.md', 'node_modules/x.md'];
+  const taken = ['t/a.md', 't/skills/s/data/x.csv', 't/skills/s/SKILL.md', 't/skills/s/x.j2', 'u/.claude/agents/b.md'];
+  const left = ['t/tools/x.ts', 't/skills/s/.env', 't/._a.md', '.git/x.md', 'node_modules/x.md'];
   expect(pathsIn(folderOf(empty(...taken, ...left)))).toEqual(taken);
 });
 
@@ -159,4 +160,56 @@ test("the current project's settings hold for agents from elsewhere, and another
 
   expect(loadLibrary(files).rules[0]).toMatchObject({ written: 'Read(private.md)', origin: '.claude/settings.json' });
   expect(files.has('settings.json')).toBe(false);
+});
+
+test.each([
+  [{ sandbox: { filesystem: { denyRead: ['~/', '/'], allowRead: ['.'] } } }, []],
+  [{ permissions: { deny: ['Read(~/**)', 'Read(~)', 'Read(~/keys/**)', 'Read(~/.claude/**)'] } }, []],
+  [{ permissions: { deny: ['Read(~/shop/keys/**)'] } }, ['keys/a']],
+  [{ permissions: { deny: ['Read(~/**/*.pem)'] } }, ['b.pem']],
+  [{ sandbox: { filesystem: { denyRead: ['HOME/shop/keys'] } } }, ['keys/a']],
+  [{ sandbox: { filesystem: { denyRead: ['/HOME/shop/keys', '~/shop/b.pem'] } } }, ['keys/a', 'b.pem']],
+])('in a project in the home folder, %j hides %j', (settings, hidden) => {
+  const home = folderOf({ 'shop/agents/a.md': agent('a'), 'shop/.claude/CLAUDE.md': '' });
+  vi.stubEnv('HOME', home);
+  onTestFinished(() => vi.unstubAllEnvs());
+  writeFileSync(join(home, 'shop/.claude/settings.json'), JSON.stringify(settings).replace('HOME', home));
+  const files = readFolder(join(home, 'shop/agents'));
+  const { rules } = loadLibrary(readFolder(folderOf(Object.fromEntries(files))));
+
+  const paths = ['keys/a', 'app/keys/a', 'b.pem', '.claude/skills/s/ref.md'];
+  expect(paths.filter((path) => verdictOn(rules, { tool: 'Bash', on: 'read', names: [path] }))).toEqual(hidden);
+});
+
+test("under the project's dontAsk, the agents folder's allow counts", () => {
+  const top = folderOf({
+    '.claude/settings.json': '{"permissions": {"defaultMode": "dontAsk"}}',
+    'agents/settings.json': '{"permissions": {"allow": ["Edit(docs/**)"]}}',
+    'agents/a.md': agent('a'),
+  });
+  const { rules } = loadLibrary(readFolder(join(top, 'agents')));
+  const effectOn = (path) => verdictOn(rules, { tool: 'Write', on: 'write', names: [path] })?.effect;
+
+  expect(['docs/a.md', 'a.md'].map(effectOn)).toEqual([undefined, 'deny']);
+});
+
+test("a skill's text files of any kind are loaded, and the others are named", () => {
+  const files = readFolder(
+    folderOf({
+      'skills/s/SKILL.md': skill(),
+      'skills/s/mail.j2': 'Dear',
+      'skills/s/logo.png': 'PNG\0',
+      'skills/s/server.pem': 'sk-key',
+    }),
+  );
+  const { skills, problems } = loadLibrary(files);
+
+  expect(skills.get('s').files['mail.j2']).toBe('Dear');
+  expect([...files.values()].join()).not.toContain('sk-key');
+  expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringMatching(/logo.png.*server.pem/) }]);
+});
+
+test.each(['.claude', 'agents'])('with %s, CLAUDE.local.md follows CLAUDE.md', (dir) => {
+  const top = folderOf({ [`${dir}/a.md`]: agent('a'), 'CLAUDE.md': 'Ours.', 'CLAUDE.local.md': 'Mine.' });
+  expect(loadLibrary(readFolder(join(top, dir))).builtIn.get('main').instructions).toBe('Ours.\n\nMine.');
 });

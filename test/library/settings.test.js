@@ -26,7 +26,11 @@ test.each([
   ['Read(/src/*.ts)', 'read', ['src/a.ts'], ['lib/src/a.ts', 'src/b/a.ts']],
   ['Read(secrets/**)', 'read', ['secrets/a', 'app/secrets/b/c'], ['secrets.md']],
   ['Read(secrets)', 'write', ['secrets/a'], ['a']],
-  ['Read(~/.ssh/**)', 'read', ['.ssh/id'], ['a/.ssh/id']],
+  ['Read(~/.claude/**, .env)', 'read', ['.env'], ['.claude/a.md']],
+  ['Read(//bin/**)', 'read', [], ['bin/a']],
+  ['Edit(app/[id]/page.tsx)', 'write', ['app/[id]/page.tsx'], ['app/id/page.tsx']],
+  ['Edit(app/[[...all]]/**)', 'write', ['app/[[...all]]/a'], ['app/b/a']],
+  ['Read(*.[ch])', 'read', ['a.c'], ['a.o']],
   ['Read(//**/*.{pem,key})', 'read', ['a.pem', 'b/c.key'], ['a.pub']],
   ['Read(config\\prod.yml)', 'read', ['config/prod.yml'], ['prod.yml']],
   ['Read(../**)', 'read', [], ['a']],
@@ -168,4 +172,21 @@ steps:
 
   expect([input.id.default, schedule[0].input.id, deliver[0].to]).toEqual([id, `-${id}`, id]);
   expect(steps[0][0].args.where).toEqual({ id, size: 12 });
+});
+
+test('a child that preloads a restricting skill is not folded, so its caller keeps its tools', () => {
+  const library = project({}, 'tools: Write, Agent(b)', {
+    'agents/b.md': agent('b', 'tools: Read\nskills: look'),
+    'skills/look/SKILL.md': skill('disallowed-tools: Write'),
+  });
+  expect(() => folded(library, 'a', ['b'])).toThrow(/rules differ/);
+});
+
+test('a fold brings no child that the caller disallows', () => {
+  const library = project({}, 'tools: Agent(b)\ndisallowedTools: Agent(c)', {
+    'agents/b.md': agent('b', 'tools: Agent(c, d)'),
+    'agents/c.md': agent('c'),
+    'agents/d.md': agent('d'),
+  });
+  expect(folded(library, 'a', ['b']).library.agents.get('a').children).toEqual(['d']);
 });

@@ -32,7 +32,9 @@ test('WebFetch keeps to its domains, through redirects too', async () => {
   await edaha.run('librarian');
 
   expect(resultsOf('librarian').map(({ isError }) => Boolean(isError))).toEqual([false, false, true, true, true]);
-  expect(resultsOf('librarian')[4].text).toContain('only from docs.example.com, *.example.net, not example.org');
+  expect(resultsOf('librarian')[4].text).toContain(
+    'example.org is denied, as librarian.md grants only WebFetch(domain:docs.example.com)',
+  );
   expect(edaha.fetched).toHaveLength(3);
 });
 

@@ -34,7 +34,13 @@ const permissions = {
     'WebSearch',
     'notify(to:*@rival.example)',
   ],
-  ask: ['Read(hr/**)', 'Edit(CHANGES.md)', 'Bash(tac *)', 'WebFetch(domain:intranet.example)'],
+  ask: [
+    'Read(hr/**)',
+    'Edit(CHANGES.md)',
+    'Bash(tac *)',
+    'WebFetch(domain:intranet.example)',
+    'WebFetch(domain:*.corp.example)',
+  ],
   allow: ['notify', 'wire', 'Read(diary.txt)'],
 };
 
@@ -44,6 +50,7 @@ const edaha = useEdaha({
   web: {
     'https://open.example/to-blocked': () => Response.redirect('https://www.blocked.example/', 302),
     'https://open.example/to-intranet': () => Response.redirect('https://intranet.example/', 302),
+    'https://a.corp.example/': () => Response.redirect('https://b.corp.example/', 302),
     '*': 'A page',
   },
   agents: {
@@ -56,6 +63,20 @@ const edaha = useEdaha({
     reader: { tools: 'Read(docs/**), Grep, Glob, Skill(notes)' },
     lister: { tools: 'Bash(ls *), Bash(echo:*), Bash(find *)' },
     wary: { tools: 'Agent(coder)', disallowedTools: 'Read(src/**)', approve: 'Write(notes/**)' },
+    boss: { tools: 'Agent, Skill', disallowedTools: 'Agent(coder)' },
+    mid: { tools: 'Agent(coder)' },
+    counter: {
+      steps: [
+        { Glob: { pattern: '**/*.txt' } },
+        { Glob: { pattern: '**/*.md' } },
+        { Grep: { pattern: 'x', path: 'docs' } },
+        { Bash: { command: 'cat docs/a.md; ls docs' } },
+        { Bash: { command: '{{ prompt }}' } },
+      ],
+      body: 'Counted.',
+    },
+    'skills/look/SKILL.md': { context: 'fork', agent: 'coder', body: 'Look around.' },
+    'skills/audit/SKILL.md': { 'disallowed-tools': 'Write', 'allowed-tools': 'Agent(general-purpose)', body: 'Audit.' },
     coder: { tools: 'Read, Write' },
     hooked: {
       tools: 'Read, Write, Bash',
@@ -148,6 +169,54 @@ describe('a denied file', () => {
     expect(run.status).toBe('failed');
     expect(report + sentToModel()).not.toContain(SECRET);
   });
+});
+
+test.each([
+  'grep -r PRIV app | wc -l',
+  'find app/secrets | wc -l',
+  'for f in d*.txt; do :; done',
+  'test -f diary.txt; true',
+])('the receipt and the report of steps say what rules kept from Glob and from %s', async (prompt) => {
+  const { run, report } = await edaha.run('counter', { prompt, files: FILES });
+  const { notes } = run.nodes[0].receipt;
+
+  expect(notes.slice(0, 2).toSorted()).toEqual([
+    'Glob left out 1 file: reading is denied by Read(./diary.txt) in .claude/settings.json.',
+    'Glob left out 1 file: reading is denied by Read(secrets/**) in .claude/settings.json.',
+  ]);
+  expect(notes[2]).toMatch(/^Bash left out 1 file/);
+  expect(report).toMatch(/Glob left out 1 file.*Bash left out 1 file/s);
+});
+
+test('a command that would not have come by a denied file has no such note', async () => {
+  const { report } = await edaha.run('counter', { prompt: 'wc -c src/a.js', files: FILES });
+  expect(report).not.toMatch(/(Bash|Grep) left out/);
+});
+
+test('a rule on running a script does not keep a command from reading it', async () => {
+  const lines = [
+    'wc -l < deploy.sh',
+    'f=./deploy.sh; chmod +x $f; $f',
+    'source deploy.sh',
+    'bash deploy.sh',
+    'f=./deploy.sh; $f',
+  ];
+  const { results, texts } = await makeCalls(edaha, 'free', lines.map(bash), { 'deploy.sh': 'echo Deployed\n' });
+
+  expect(failures(results)).toEqual([false, true, true, true, true]);
+  expect(texts[0].trim()).toBe('1');
+  expect(texts.join()).not.toContain('Deployed');
+});
+
+test('a disallowed child is started neither by a skill nor by another child', async () => {
+  edaha.script({
+    boss: turns([call('Skill', { skill: 'look' }), start('mid')], 'Done.'),
+    mid: turns(start('coder'), 'Done.'),
+  });
+  await edaha.run('boss');
+
+  for (const agent of ['boss', 'mid'])
+    expect(lastResultsOf(agent)[0].text).toContain('denied by Agent(coder) in boss.md');
 });
 
 test('Edit(…) holds for every tool that writes, and a refused line changes nothing', async () => {
@@ -243,6 +312,13 @@ describe('ask', () => {
     expect(await pathsIn(edaha, id)).not.toContain('CHANGES.md');
     expect(edaha.fetched).toEqual([]);
     expect((await answer('yes')).text).toContain(shown);
+  });
+
+  test('a yes to one host is none to another that it redirects to', async () => {
+    const { answer } = await asked('free', fetching('https://a.corp.example/'));
+
+    expect((await answer('yes')).text).toContain('Fetch that address itself');
+    expect(JSON.stringify(edaha.fetched)).not.toContain('b.corp');
   });
 
   test('a no keeps the file from the model, and dontAsk denies', async () => {
@@ -355,6 +431,12 @@ describe('a skill', () => {
     });
     await edaha.run('free');
     expect(lastResultsOf('main')[0].text).toContain('denied by Write in skills/review/SKILL.md');
+  });
+
+  test('restricts them as a root too', async () => {
+    edaha.script({ '/audit': turns(start('general-purpose'), 'Done.'), main: turns(write('b.md'), 'Done.') });
+    await edaha.run('/audit');
+    expect(lastResultsOf('main')[0].text).toContain('denied by Write in skills/audit/SKILL.md');
   });
 
   test('restricts the agent that loads it', async () => {

@@ -2,7 +2,7 @@
 import { median } from 'simple-statistics';
 import { count } from '../../format.ts';
 import { WORKSPACE_TOOLS } from '../../library/calls.ts';
-import type { Agent } from '../../library/definition.ts';
+import type { Agent, Library } from '../../library/definition.ts';
 import { whyNotInto } from '../../library/fold.ts';
 import { WRITING_TOOLS } from '../../library/grants.ts';
 import type { Hop } from './hops.ts';
@@ -34,12 +34,12 @@ export function fixedGrounds({ steps, handoff }: Agent, hops: Hop[]): string[] {
 }
 
 /** Separate permissions or ownership. */
-export function groundsInFiles(agent: Agent, caller: Agent): string[] {
+export function groundsInFiles(library: Library, agent: Agent, caller: Agent): string[] {
   const onlyCallers = caller.tools.filter((tool) => !HARMLESS_TOOLS.has(tool) && !agent.tools.includes(tool));
   const readsWeb = ({ tools }: Agent) => WEB_TOOLS.some((tool) => tools.includes(tool));
   const servers = agent.mcpServers.filter(({ url }) => !caller.mcpServers.some((own) => own.url === url));
   return sentences([
-    whyNotInto(caller, agent),
+    whyNotInto(library, caller, agent),
     readsWeb(agent) &&
       !readsWeb(caller) &&
       onlyCallers.length > 0 &&

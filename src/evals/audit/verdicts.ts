@@ -65,7 +65,7 @@ function findingOn(role: Role, library: Library, records: GradedRecord[], pins: 
   const test = foldTestOf(agent, records);
   const tested = test ? [describeFoldTest(test)] : [];
   const grounds = [
-    ...new Set(callers.flatMap((caller) => groundsInFiles(agent, caller))),
+    ...new Set(callers.flatMap((caller) => groundsInFiles(library, agent, caller))),
     ...callers.flatMap(({ name }) =>
       pins.has(name) ? `Once ${name} is pinned, there is no model to fold it into.` : [],
     ),
@@ -91,15 +91,15 @@ function findingOn(role: Role, library: Library, records: GradedRecord[], pins: 
 }
 
 /** Two siblings that could each be folded, and are one job under two names. */
-function mergeOf(role: Role, other: Role): Finding | undefined {
+function mergeOf(library: Library, role: Role, other: Role): Finding | undefined {
   const [runs, theirs] = [runsOf(role.hops), runsOf(other.hops)];
   const [tools, theirTools] = [new Set(role.agent.tools), new Set(other.agent.tools)];
   const [together, shared] = [runs.intersection(theirs), tools.intersection(theirTools)];
   const caller = role.callers.find((one) => other.callers.includes(one));
   const isOneJob =
     role.agent.model === other.agent.model &&
-    !groundsInFiles(role.agent, other.agent).length &&
-    !groundsInFiles(other.agent, role.agent).length &&
+    !groundsInFiles(library, role.agent, other.agent).length &&
+    !groundsInFiles(library, other.agent, role.agent).length &&
     shared.size >= Math.max(1, USUALLY * tools.union(theirTools).size) &&
     together.size >= Math.max(FEWEST_RUNS, USUALLY * runs.union(theirs).size);
   if (!caller || !isOneJob) return undefined;
@@ -133,7 +133,7 @@ export function audit(files: Library, rootName: string, given: GradedRecord[]): 
   const foldable = new Set(roles.filter((role) => first.get(role)!.verdict === 'fold'));
   const mergeFor = (role: Role) =>
     foldable.has(role)
-      ? [...foldable].flatMap((other) => (other !== role && mergeOf(role, other)) || [])[0]
+      ? [...foldable].flatMap((other) => (other !== role && mergeOf(library, role, other)) || [])[0]
       : undefined;
 
   return {
