@@ -3,11 +3,12 @@ import { count, someOf } from '../format.ts';
 import { type Ending, hasEnded, type RunView } from '../tree/views.ts';
 import type { Values } from './command.ts';
 import { afterFirstTries, describeDelivery, whyUndelivered } from './deliveries.ts';
+import { fileRulesIn } from './file-rules.ts';
 import { describeRun } from './live/frame.ts';
 import { watch } from './live/watch.ts';
 import { type DETACH, flagsFor, type RESULT } from './options.ts';
 import { print, printJson, tell } from './output.ts';
-import type { Session } from './place.ts';
+import { quoted, type Session } from './place.ts';
 import { type Changes, checkOut, isFolder, save } from './save.ts';
 
 const EXIT_CODES: Record<Ending, number> = { done: 0, failed: 1, cancelled: 1, partial: 3 };
@@ -25,16 +26,17 @@ export function checkResultOptions({ out, detach }: Options) {
   checkOut(out);
 }
 
-function tellFiles({ hint }: Session, id: string, changes: Changes) {
+function tellFiles({ hint }: Session, { id, rehearsal }: RunView, changes: Changes) {
   const written = changes.filter(({ removed }) => !removed).map(({ path }) => path);
   if (written.length === 0) return;
   tell(`It wrote ${count(written.length, 'file')}: ${someOf(written, MOST_NAMED)}`);
-  tell(`To save ${written.length > 1 ? 'them' : 'it'} here: ${hint(`show ${id} --out ./`)}`);
+  const [where, folder] = rehearsal ? ['apart', `rehearsal-${id}/`] : ['here', './'];
+  tell(`To save ${written.length > 1 ? 'them' : 'it'} ${where}: ${hint(`show ${id} --out ${folder}`)}`);
 }
 
 /** Puts the report where the options say, and how the run stands on stderr. Gives an exit code if saving met a conflict. */
 export async function present(session: Session, run: RunView, { out, json, round }: Presentation) {
-  const { client, hint, state } = session;
+  const { client, hint, state, rulesFolder } = session;
   const isEarlier = round !== undefined && round < run.round;
   const hasReport = isEarlier || hasEnded(run.status);
   const [report, changes] = await Promise.all([
@@ -43,16 +45,19 @@ export async function present(session: Session, run: RunView, { out, json, round
   ]);
   if (json) printJson({ ...run, answer: isEarlier ? null : run.answer, report, changes });
   else if (!out && report) print(report);
-  const isSaved = !out || (await save({ client, run, report, changes, state }, out));
+  const rules = () => fileRulesIn(rulesFolder(run.id), run.agent);
+  const isSaved = !out || (await save({ client, run, report, changes, state, rules }, out));
 
   tell(`Run ${run.id} ${describeRun(run, Date.now())}`);
   if (run.reason) tell(run.reason);
-  if (!out || !isFolder(out)) tellFiles(session, run.id, changes);
+  if (!out || !isFolder(out)) tellFiles(session, run, changes);
   for (const delivery of run.deliveries) tell(describeDelivery(delivery));
   if (run.round > 1 && round === undefined)
     tell(`This is round ${run.round}. For an earlier one's question and report: ${hint(`show ${run.id} --round N`)}`);
-  if (run.resume)
-    tell(`To redo what is unfinished: ${hint(['resume', run.id, ...flagsFor(run.resume.limits)].join(' '))}`);
+  if (run.resume) {
+    const flags = [...flagsFor(run.resume.limits), ...(out ? ['--out', quoted(out)] : [])];
+    tell(`To redo what is unfinished: ${hint(['resume', run.id, ...flags].join(' '))}`);
+  }
   return isSaved ? undefined : CONFLICT;
 }
 

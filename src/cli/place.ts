@@ -25,6 +25,8 @@ export interface Session {
   hint: (words: string) => string;
   /** Where this machine keeps what it knows of saved files, whatever the runs' place. */
   state: string;
+  /** The agents folder whose rules hold on this machine for a run's files. */
+  rulesFolder: (id: string) => string;
 }
 
 const stateOf = ({ state = '.edaha', rehearse }: Pick<Place, 'state' | 'rehearse'>) =>
@@ -109,13 +111,15 @@ export async function withSession<T>(place: Place, role: Role, work: (session: S
   const flags = (['url', 'state'] as const).map((flag) => (place[flag] ? ` --${flag} ${quoted(place[flag])}` : ''));
   const hint = (words: string) => `edaha ${words}${flags.join('')}${place.rehearse ? ' --rehearse' : ''}`;
   const state = stateOf({ state: place.state });
-  if (place.url) return work({ client: createClient(deploymentOf(place)), keep: () => {}, hint, state });
+  const rulesFolder = (id: string) => (place.url ? projectFolder() : folderOf(placeOfRun(place, id)));
+  const here = { hint, state, rulesFolder };
+  if (place.url) return work({ ...here, client: createClient(deploymentOf(place)), keep: () => {} });
 
   const local = await visit(place, role);
   const kept = new Set<string>();
   const keep = (id: string) => (kept.add(id), local.keep(id));
   try {
-    return await work({ client: createClient(local.target), keep, hint, state }).catch(blameDisk(stateOf(place)));
+    return await work({ ...here, client: createClient(local.target), keep }).catch(blameDisk(stateOf(place)));
   } finally {
     const others = (await local.leave()).filter((id) => !kept.has(id));
     if (others.length > 0)

@@ -8,6 +8,7 @@ import type { Listing } from '../library/listing.ts';
 import { verdictOn } from '../library/matching.ts';
 import { nearest, suggestion } from '../library/nearest.ts';
 import { blockingProblems, definitionOf, reachedWarnings, whyUnknown } from '../library/reach.ts';
+import { usesPrompt } from '../library/uploads.ts';
 import { pathTo } from './definitions.ts';
 import { nameOfFolder } from './settings.ts';
 
@@ -17,6 +18,7 @@ export interface Roster {
   inputsOf(name: string): Fields | undefined;
   /** Whether a model drives this root, and may read this file when it is told of it. */
   mayRead(root: string, file: string): boolean;
+  usesPrompt(root: string): boolean;
   whyUnknown(name: string): string;
   /** Of the files that a run of this root can reach, ready to print. */
   warnings(root: string): string;
@@ -38,6 +40,7 @@ export const localRoster = (library: Library, folder: string): Roster => ({
     const rules = [...library.rules, ...(agent.rules ?? [])];
     return hasRead(agent) && !verdictOn(rules, { tool: 'Read', on: 'read', names: [file] });
   },
+  usesPrompt: (root) => usesPrompt(definitionOf(library, root)!),
   whyUnknown: (name) =>
     `${whyUnknown(library, name)}\nedaha read ${nameOfFolder(folder)}; --agents DIR names another folder.`,
   warnings: (root) => describeProblems(reachedWarnings(library, root), pathTo(folder)),
@@ -66,6 +69,7 @@ export function remoteRoster({ agents, skills, problems }: Listing): Roster {
     names,
     inputsOf: (name) => find(name)?.input,
     mayRead: (root) => hasRead(find(root)!),
+    usesPrompt: () => true,
     whyUnknown: (name) => `There is no agent "${name}". ${suggestion(name, names)}`,
     warnings,
     foldWarnings: (_root, fold) => (fold.length ? ['With --url, a fold is not checked for overlapping tools.'] : []),

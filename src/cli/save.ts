@@ -1,28 +1,38 @@
 // `--out`: a run's report and files, saved so that nothing is lost on either side.
 import {
   accessSync,
+  appendFileSync,
   constants,
   existsSync,
+  fstatSync,
+  lstatSync,
   mkdirSync,
   readdirSync,
   readFileSync,
+  realpathSync,
+  rmSync,
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { dirname, isAbsolute, join, normalize, parse, relative, resolve, sep } from 'node:path';
+import { basename, dirname, isAbsolute, join, normalize, parse, relative, resolve, sep } from 'node:path';
 import pLimit from 'p-limit';
 import type { Client } from '../client/index.ts';
 import { Fault, messageOf } from '../errors.ts';
 import { count, someOf } from '../format.ts';
 import { hashOf, sha256 } from '../hash.ts';
 import type { RunSummary } from '../tree/views.ts';
+import { foldersOf } from '../workspace/paths.ts';
+import type { FileRules } from './file-rules.ts';
+import { filesIn, holdsSecrets } from './folder-files.ts';
 import { tell } from './output.ts';
-import { type Versions, verdictOn } from './overwrite.ts';
+import { conflictIn, isProtected, type Versions } from './overwrite.ts';
+import { makeState, sourcesOfRun } from './sources.ts';
 
 export type Changes = Awaited<ReturnType<Client['changes']>>;
 
-/** What a model writes here would run, or redirect secrets, without anyone having looked at it. */
-const PROTECTED = /(^|\/)(\.git|\.edaha|\.dev\.vars)(\/|$)/i;
+/** How long, and for how many saves, replaced files are kept. */
+const BACKUP_DAYS = 30;
+const MOST_BACKUPS = 500;
 
 export const isFolder = (out: string) =>
   out.endsWith('/') || out.endsWith(sep) || statSync(out, { throwIfNoEntry: false })?.isDirectory();
@@ -44,6 +54,15 @@ function write(file: string, bytes: Uint8Array | string) {
   writeFileSync(file, bytes);
 }
 
+/** Each backup's name starts with its time. */
+function pruneBackups(folder: string) {
+  const oldest = new Date(Date.now() - BACKUP_DAYS * 86_400_000).toISOString().slice(0, 10);
+  for (const [at, name] of readdirSync(folder).toSorted().toReversed().entries())
+    if (at >= MOST_BACKUPS || name < oldest) rmSync(join(folder, name), { recursive: true, force: true });
+}
+
+type Origin = Pick<Versions, 'uploaded' | 'isSource' | 'isWithheld'>;
+
 /** Saves one run's files. The state folder remembers what was saved where, which tells an edit from an earlier save. */
 class Saver {
   /** Some file is not where it was asked for. */
@@ -61,66 +80,67 @@ class Saver {
     this.#since = Math.min(run.createdAt, performance.timeOrigin);
     this.#state = state;
     this.#folder = folder;
-    this.#backups = join(state, 'replaced', hashOf(`${run.id} ${resolve(folder)}`));
-    if (mkdirSync(state, { recursive: true, mode: 0o700 })) writeFileSync(join(state, '.gitignore'), '*\n');
+    this.#backups = join(state, 'replaced', `${new Date().toISOString().replaceAll(':', '')}-${run.id}`);
+    makeState(state);
   }
 
   #recordOf(file: string) {
     return join(this.#state, 'saved', hashOf(resolve(file)));
   }
 
-  #versionsOf(file: string, old: Buffer, uploaded: string | null): Versions {
-    const { mtimeMs, ctimeMs } = statSync(file);
+  #versionsOf(file: string, old: Buffer | undefined, origin: Origin): Versions {
+    const stats = old && statSync(file);
     const record = this.#recordOf(file);
     const [digest, run] = existsSync(record) ? readFileSync(record, 'utf8').split(' ') : [];
-    const saved = digest ? { digest, byThisRun: run === this.#run.id } : null;
-    // A file that was moved into place keeps its old time of modification.
-    return { local: sha256(old), isOlder: Math.max(mtimeMs, ctimeMs) < this.#since, uploaded, saved };
+    return {
+      ...origin,
+      local: old ? sha256(old) : null,
+      // A file that was moved into place keeps its old time of modification.
+      isOlder: !stats || Math.max(stats.mtimeMs, stats.ctimeMs) < this.#since,
+      saved: digest ? { digest, byThisRun: run === this.#run.id } : null,
+      isRehearsal: this.#run.rehearsal,
+    };
   }
 
-  #write(file: string, bytes: Uint8Array, old?: Buffer) {
+  #replace(file: string, bytes: Uint8Array, old?: Buffer) {
+    if (old?.length) {
+      write(join(this.#backups, relative(this.#folder, file)), old);
+      this.#backedUp.push(file);
+    }
     try {
-      if (!old?.equals(bytes)) write(file, bytes);
+      write(file, bytes);
     } catch (error) {
       // A full disk leaves the file cut short.
       if (old) writeFileSync(file, old);
       throw error;
     }
-    write(this.#recordOf(file), `${sha256(bytes)} ${this.#run.id}`);
   }
 
-  /** False if a newer edit, or a folder, is there. */
-  #tryToPut(file: string, bytes: Uint8Array, uploaded: string | null): boolean {
-    const stats = statSync(file, { throwIfNoEntry: false });
-    if (stats && !stats.isFile()) return false;
+  /** Gives the reason if it may not. */
+  #tryToPut(file: string, bytes: Uint8Array, origin: Origin, isNamed: boolean): string | undefined {
+    const stats = (isNamed ? statSync : lstatSync)(file, { throwIfNoEntry: false });
+    if (stats && !stats.isFile()) return `is ${stats.isSymbolicLink() ? 'a link' : 'not a file'}, and is kept`;
     const old = stats && readFileSync(file);
-    const verdict = old && !old.equals(bytes) ? verdictOn(this.#versionsOf(file, old, uploaded)) : 'replace';
-    if (verdict === 'conflict') return false;
-    if (verdict === 'back up') {
-      write(join(this.#backups, relative(this.#folder, file)), old!);
-      this.#backedUp.push(file);
+    if (!old?.equals(bytes)) {
+      const conflict = conflictIn(this.#versionsOf(file, old, origin));
+      if (conflict) return conflict;
+      this.#replace(file, bytes, old);
     }
-    this.#write(file, bytes, old);
-    return true;
+    write(this.#recordOf(file), `${sha256(bytes)} ${this.#run.id}`);
+    return undefined;
   }
 
-  /** Gives the name that it was saved under. */
-  put(file: string, bytes: Uint8Array, uploaded: string | null = null): string {
-    if (this.#tryToPut(file, bytes, uploaded)) return file;
+  /** Gives the name that it was saved under. A link is followed only if the person named it. */
+  put(file: string, bytes: Uint8Array, origin: Origin = { uploaded: null }, isNamed = origin.isSource ?? false) {
+    const conflict = this.#tryToPut(file, bytes, origin, isNamed);
+    if (!conflict) return file;
     const { dir, name, ext } = parse(file);
     for (let number = 1; ; number++) {
       const beside = join(dir, `${name}-${this.#run.id}${number > 1 ? `-${number}` : ''}${ext}`);
-      if (!this.#tryToPut(beside, bytes, null)) continue;
-      this.conflict(`${file} has changed since the run began, and is kept. The run's version is ${beside}`);
+      if (this.#tryToPut(beside, bytes, { uploaded: null }, false)) continue;
+      this.conflict(`${file} ${conflict}. The run's version is ${beside}`);
       return beside;
     }
-  }
-
-  /** Whether an earlier run left the file, and nobody has touched it. */
-  isStaleCopy(file: string): boolean {
-    if (!existsSync(this.#recordOf(file)) || !statSync(file, { throwIfNoEntry: false })?.isFile()) return false;
-    const { local, saved, isOlder } = this.#versionsOf(file, readFileSync(file), null);
-    return isOlder && local === saved?.digest;
   }
 
   conflict(text: string) {
@@ -128,9 +148,10 @@ class Saver {
     tell(`Conflict: ${text}`);
   }
 
-  tellBackups() {
+  finish() {
     if (this.#backedUp.length === 0) return;
     tell(`Replaced ${someOf(this.#backedUp.toSorted())}. What was there is in ${relative('.', this.#backups)}`);
+    pruneBackups(dirname(this.#backups));
   }
 }
 
@@ -140,30 +161,55 @@ interface Saving {
   report: string | null;
   changes: Changes;
   state: string;
+  /** Loads the project's rules. */
+  rules: () => FileRules;
 }
 
-async function saveFolder({ client, run, report, changes }: Saving, saver: Saver, folder: string) {
+const isLink = (path: string) => lstatSync(path, { throwIfNoEntry: false })?.isSymbolicLink();
+
+async function saveFolder({ client, run, report, changes, state, rules }: Saving, saver: Saver, folder: string) {
   const paths = (await client.files(run.id)).map(({ path }) => path);
   const stray = paths.find((path) => isAbsolute(path) || normalize(path).split(sep)[0] === '..');
   if (stray) throw new Fault(`The workspace file "${stray}" would land outside ${folder}.`, 'forbidden');
 
   const present = readdirSync(folder);
   const isEmpty = present.every((name) => ['.gitkeep', '.DS_Store', '.edaha'].includes(name));
+  const top = realpathSync.native(folder);
   const uploads = new Map(changes.map(({ path, uploaded }) => [path, uploaded]));
+  const sources = sourcesOfRun(state, run.id);
+  const project = changes.length > 0 ? rules() : undefined;
+
+  /** Why not even a copy may go beside it. */
+  function whyNot(path: string, { uploaded, isSource }: Origin): string | undefined {
+    const link = !isSource && foldersOf(path).find((one) => isLink(join(top, one)));
+    if (link) return `${join(folder, link)} is a link`;
+    if (present.length > 0 && isProtected(basename(top), path, uploaded !== null)) return 'a run may not write there';
+    const places = [join(top, path), resolve(folder, path), ...(isSource ? sources!.get(path)! : [])];
+    const rule = project?.denied('write', places) ?? project?.escaped('write', places, path);
+    return rule && `changing it is ${rule.why}`;
+  }
+
   const saved: string[] = [];
-  await pLimit(8).map(paths, async (path) => {
+  await pLimit(8).map(isEmpty ? paths : paths.filter((path) => uploads.has(path)), async (path) => {
     const file = join(folder, path);
-    const wantsCopy = isEmpty || saver.isStaleCopy(file);
-    if (!wantsCopy && !uploads.has(path)) return;
     const bytes = await client.file(run.id, path);
-    const uploaded = uploads.get(path) ?? null;
-    if (!wantsCopy && sha256(bytes) === uploaded) return;
+    const origin = {
+      uploaded: uploads.get(path) ?? null,
+      isSource: sources && (sources.get(path)?.includes(join(top, path)) ?? false),
+      isWithheld: () => holdsSecrets(path) || !filesIn(folder, path).some((name) => name === path),
+    };
     const refuse = (why: string) => saver.conflict(`${file} is not saved: ${why}. --out with a new folder gets it.`);
-    if (present.length > 0 && PROTECTED.test(path)) return refuse('a run may not write there');
     try {
-      if (saver.put(file, bytes, uploaded) === file) saved.push(path);
+      const isUnchanged = !uploads.has(path) || sha256(bytes) === origin.uploaded;
+      if (isUnchanged && (!isEmpty || origin.isSource || existsSync(file))) return;
+      const isThere = statSync(file, { throwIfNoEntry: false })?.isFile() && readFileSync(file).equals(bytes);
+      const why = !isUnchanged && !isThere && whyNot(path, origin);
+      if (why) refuse(why);
+      else if (saver.put(file, bytes, origin) === file) saved.push(path);
     } catch (error) {
-      if (!['ENOTDIR', 'EEXIST', 'EACCES'].includes((error as NodeJS.ErrnoException).code ?? '')) throw error;
+      // `invalid` is git's failure to say whether it ignores the file.
+      const { code = '' } = error as NodeJS.ErrnoException;
+      if (!['ENOTDIR', 'EEXIST', 'EACCES', 'ELOOP', 'invalid'].includes(code)) throw error;
       refuse(messageOf(error));
     }
   });
@@ -175,15 +221,31 @@ async function saveFolder({ client, run, report, changes }: Saving, saver: Saver
   if (report !== null) tell(`Saved the report as ${saver.put(join(folder, name), Buffer.from(report))}`);
 }
 
+/** Adds the report to a device, a pipe or an open stream. To open one anew would empty the file behind it. */
+function sendToStream(out: string, report: string): boolean {
+  const stats = statSync(out, { throwIfNoEntry: false });
+  if (!stats) return false;
+  const own = [process.stdout, process.stderr].find(({ fd }) => {
+    const { dev, ino } = fstatSync(fd);
+    return dev === stats.dev && ino === stats.ino;
+  });
+  if (own) own.write(report);
+  else if (stats.isFile() && !/^\/(dev|proc\/\w+)\/fd\//.test(resolve(out))) return false;
+  else appendFileSync(out, report);
+  return true;
+}
+
 /** A file gets the report; a folder gets the run's files too. Gives false after a conflict. */
 export async function save(saving: Saving, out: string): Promise<boolean> {
   const { report } = saving;
   const saver = new Saver(saving, isFolder(out) ? out : dirname(out));
-  if (isFolder(out)) await saveFolder(saving, saver, out);
-  else if (report === null) tell('There is no report to save yet.');
-  // A device or a pipe, such as /dev/stdout, holds nothing to lose.
-  else if (existsSync(out) && (!statSync(out).isFile() || out.startsWith('/dev/std'))) writeFileSync(out, report);
-  else tell(`Saved the report as ${saver.put(out, Buffer.from(report))}`);
-  saver.tellBackups();
+  try {
+    if (isFolder(out)) await saveFolder(saving, saver, out);
+    else if (report === null) tell('There is no report to save yet.');
+    else if (!sendToStream(out, report))
+      tell(`Saved the report as ${saver.put(out, Buffer.from(report), undefined, true)}`);
+  } finally {
+    saver.finish();
+  }
   return !saver.hasConflicts;
 }

@@ -1,12 +1,11 @@
 // What is piped into `edaha run`.
-import { fstatSync } from 'node:fs';
+import { existsSync, fstatSync, readdirSync, readlinkSync } from 'node:fs';
 import sniffEncoding from 'html-encoding-sniffer';
 import { Fault } from '../errors.ts';
 import { LARGEST_BODY_MB, LONGEST_PROMPT } from '../run/sizes.ts';
-import type { Uploads } from '../workspace/uploads.ts';
+import { STDIN_FILE, type Uploads } from '../workspace/uploads.ts';
 import { tell } from './output.ts';
 
-export const STDIN_FILE = 'stdin.txt';
 /** How long a shell's pipe may stay silent. Nothing tells a slow writer from one that will never write. */
 const PIPE_PATIENCE_MS = 10_000;
 /** A program that starts a command often leaves it a socket that it never uses. */
@@ -36,6 +35,24 @@ async function readToEnd(): Promise<string> {
   return decode(Buffer.concat(chunks));
 }
 
+function targetOf(link: string): string | undefined {
+  try {
+    return readlinkSync(link);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Whether a pipe is another command's output, as in `a | edaha`, and not one that ssh or a job runner merely holds open.
+ * Only Linux can say, so elsewhere any pipe is.
+ */
+function isPipeline(): boolean {
+  if (!existsSync('/proc/self/fd')) return true;
+  const pipe = targetOf('/proc/self/fd/0');
+  return readdirSync('/proc').some((pid) => /^\d+$/.test(pid) && targetOf(`/proc/${pid}/fd/1`) === pipe);
+}
+
 export interface Piped {
   text: string;
   /** Resolves if something comes after the wait was given up. */
@@ -59,6 +76,11 @@ export async function readPiped(wanted?: boolean): Promise<Piped> {
     });
     if (!(await Promise.race([readable, silent]))) return { text: await readToEnd() };
 
+    if (kind.isFIFO() && isPipeline()) {
+      stdin.destroy();
+      const remedy = '--stdin waits for it, and --no-stdin runs without it.';
+      throw new Fault(`Nothing came through the pipe in ${patience / 1000} s, so no run was started. ${remedy}`);
+    }
     tell('Nothing has come on stdin, so the run starts without it. --stdin waits for it.');
     stdin.unref();
     return { text: '', late: new Promise((resolve) => stdin.on('readable', () => stdin.read() && resolve())) };

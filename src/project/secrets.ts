@@ -14,11 +14,9 @@ const ADMISSION_LIST = /^((SLACK|DISCORD|LINE|TELEGRAM|WEBHOOK)_ALLOW|EDAHA_CHAT
 /** Cloudflare may refuse an empty secret. */
 const EMPTY_LIST = ',';
 
-/** An empty setting is otherwise not sent, which would leave the people on a deployment's old list admitted. */
+/** The deployment's lists that .dev.vars no longer fills. A secret that is not sent stays, and would go on admitting. */
 export const emptiedLists = (file: NodeJS.Dict<string>, present: string[]): Record<string, string> =>
-  Object.fromEntries(
-    present.flatMap((name) => (ADMISSION_LIST.test(name) && file[name] === '' ? [[name, EMPTY_LIST]] : [])),
-  );
+  Object.fromEntries(present.flatMap((name) => (ADMISSION_LIST.test(name) && !file[name] ? [[name, EMPTY_LIST]] : [])));
 
 function isPrivateAddress(value: string): boolean {
   const url = URL.parse(value.replace(/^(?:\w+:\/\/|(?=localhost\b|127\.0\.0\.1\b))/, 'http://'));

@@ -3,25 +3,20 @@ import type { Env } from '../env.ts';
 import { Fault, isFault } from '../errors.ts';
 import { hashOf } from '../hash.ts';
 import { MAIN } from '../library/built-in.ts';
-import { WORKSPACE_TOOLS } from '../library/calls.ts';
-import type { Agent } from '../library/definition.ts';
 import { childFor, runnable } from '../step/child.ts';
 import { DEFAULT_LIMITS } from '../tree/limits.ts';
 import type { Origin } from '../tree/views.ts';
 import { fillInput } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
 import { stage } from '../workspace/blobs.ts';
-import { describeUploads, draftsOf } from '../workspace/uploads.ts';
+import { draftsOf } from '../workspace/uploads.ts';
 import { deployedFor, keepDefinitions } from './deployed.ts';
 import { pack } from './packing.ts';
 import type { NewRun } from './request.ts';
 import { runNamed } from './run.ts';
+import { tellOfFiles } from './supplied.ts';
 
 type RunRequest = NewRun & { origin?: Origin };
-
-const FILE_USERS = [...WORKSPACE_TOOLS, 'Bash', 'Agent'];
-
-const mayUseFiles = ({ steps, tools }: Agent) => !steps && tools.some((tool) => FILE_USERS.includes(tool));
 
 export const runIdOf = (key: string): string => hashOf(key);
 
@@ -31,13 +26,13 @@ export async function startRun(env: Env, request: RunRequest, key: string = cryp
   const world = deployedFor(env, name, fold);
   const agent = runnable(world.library, name);
   const files = draftsOf(request.files ?? {});
-  // Not in the prompt, which a skill takes for its arguments.
-  const told = files.length > 0 && mayUseFiles(agent) && { 'Files in the workspace': describeUploads(files) };
-  const task = { prompt, input: { ...fillInput(agent.input, input), ...told } };
+  const given = { prompt, input: fillInput(agent.input, input) };
   if (name === MAIN && !prompt.trim()) throw new Fault('Name an agent, or give a prompt for `main` to act on.');
   const limits = { ...DEFAULT_LIMITS, ...agent.limits, ...request.limits };
   // The main conversation and a skill run from it stand above the agents.
   const depth = world.library.agents.has(name) ? 1 : 0;
+  const told = tellOfFiles(world.library, agent, files, given, depth < limits.depth);
+  const task = { prompt, input: { ...given.input, ...told } };
   const id = runIdOf(key);
   const start = {
     id,

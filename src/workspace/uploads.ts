@@ -7,6 +7,7 @@ import { foldersOf, pathOf } from './paths.ts';
 
 export type Uploads = Record<string, string | { base64: string }>;
 
+export const STDIN_FILE = 'stdin.txt';
 const NAMED = 30;
 
 /** Refuses here all that the run would, as a run cannot be half started. */
@@ -26,6 +27,7 @@ export function draftsOf(uploads: Uploads): Change<Uint8Array>[] {
 }
 
 export function describeUploads(files: { path: string }[]): string {
-  const named = files.slice(0, NAMED).map(({ path }) => JSON.stringify(path));
+  const pipedFirst = files.toSorted((a, b) => Number(b.path === STDIN_FILE) - Number(a.path === STDIN_FILE));
+  const named = pipedFirst.slice(0, NAMED).map(({ path }) => JSON.stringify(path));
   return `${named.join(', ')}${files.length > NAMED ? ` and ${files.length - NAMED} more` : ''}`;
 }

@@ -98,7 +98,7 @@ test('a folder is uploaded without its hidden files and links', async () => {
   writeFileSync(path('notes/c.png'), Buffer.from([0x89, 0xff]));
   symlinkSync(path('other'), path('notes/link'));
 
-  expect(readUploads([path('notes') + '/', path('other/a.txt')])).toEqual({
+  expect(readUploads([path('notes') + '/', path('other/a.txt')]).files).toEqual({
     'notes/a.txt': 'A',
     'notes/deep/b.md': 'B',
     'notes/c.png': { base64: 'if8=' },

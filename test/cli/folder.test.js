@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { project } from './project.js';
+import { call, turns } from '../support/index.js';
+import { eventually, inShell, project } from './project.js';
 
 test('an agents folder with only Python in it does not hide .claude, and messages name the folder read', async () => {
   const { edaha, json, write } = await project({ 'planner.py': 'print(1)', 'README.md': '# Our agents' });
@@ -38,13 +39,43 @@ test('`run` prints the warnings of the files that it can reach, and no others', 
   expect(code).toBe(0);
 });
 
-test('a file that a rule denies cannot be uploaded under a name that the rule would miss', async () => {
-  const { edaha, write } = await project({ reader: { tools: 'Read' } });
-  write({ '.claude/settings.json': '{"permissions": {"deny": ["Read(secrets/**)"]}}', 'secrets/key.txt': 'hush' });
-  expect(await edaha('run', 'reader', 'Go', '--file', 'secrets/key.txt')).toMatchObject({
-    code: 2,
-    stderr: expect.stringContaining('Read(secrets/**)'),
-  });
+test('a file is judged by its place in the project, whatever its name in the workspace', async () => {
+  const here = await project(
+    { fixer: { tools: 'Read, Write' } },
+    { fixer: turns(call('Write', { file_path: 'migrations/1.sql', content: 'DROP' }), 'Done.') },
+  );
+  const deny = ['Read(config/secrets/**)', 'Edit(db/migrations/**)'];
+  here.write({ '.claude/settings.json': JSON.stringify({ permissions: { deny } }) });
+  here.write({ 'config/secrets/key.txt': 'hush', 'db/migrations/1.sql': 'CREATE' });
+  here.env.EDAHA_TOKEN = 'token';
+  const dev = here.start('dev', '--port', '0');
+  const url = await eventually(() => /http:\/\/127\.0\.0\.1:\d+/.exec(dev.stdout + dev.stderr)[0]);
+
+  for (const line of [
+    'edaha run fixer Go --file config/secrets/key.txt',
+    `edaha run fixer Go --file config/secrets/key.txt --url ${url}`,
+    'cd config/secrets; edaha run fixer Go --file key.txt --agents ../../agents',
+    `cd config/secrets; edaha run fixer Go --file key.txt --url ${url}`,
+    'ln -s config/secrets/key.txt link.txt; edaha run fixer Go --file link.txt',
+  ])
+    expect(await inShell(here, line)).toMatchObject({ code: 2, stderr: expect.stringContaining(deny[0]) });
+
+  for (const place of [[], ['--url', url]]) {
+    const { code, stderr } = await here.edaha(
+      'run',
+      'fixer',
+      'Go',
+      '--file',
+      'db/migrations',
+      '--out',
+      'db/',
+      ...place,
+    );
+    expect([code, here.read('db/migrations/1.sql')]).toEqual([4, 'CREATE']);
+    expect(stderr).toContain(deny[1]);
+  }
+  const whole = await here.edaha('run', 'fixer', 'Go', '--file', '.', '--url', url);
+  expect(whole.stderr).toContain('Left out, as a Read rule denies them: config/secrets/key.txt.');
 });
 
 test('a resume takes the folder that its run began with, whatever has been run since', async () => {

@@ -27,6 +27,10 @@ export function startProcess(command, args, options) {
   return seen;
 }
 
+/** Runs a shell's line, in which `edaha` is the command, in a project. */
+export const inShell = ({ path, env }, line) =>
+  startProcess('sh', ['-c', `edaha() { "${process.execPath}" "${BIN}" "$@"; }; ${line}`], { cwd: path(), env }).ended;
+
 /** For one test: a folder with these agents and a scripted model, in which to run the real command. */
 export async function project(agents, script) {
   const folder = temporaryFolder();

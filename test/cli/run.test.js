@@ -172,6 +172,22 @@ describe.runIf(hasTerminals)('on a terminal', () => {
     expect(await terminal.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('Went far.') });
   });
 
+  test('what was typed before a question was shown does not answer it', async () => {
+    const typed = Promise.withResolvers();
+    const { onTerminal, model } = await project(
+      { asker },
+      { asker: (request) => typed.promise.then(() => askDepth(request)) },
+    );
+    const terminal = onTerminal('run asker Go');
+    await eventually(() => expect(model.requests).toHaveLength(1));
+    terminal.child.stdin.write('1\rhalf');
+    await eventually(() => expect(terminal.stdout).toContain('half'));
+    typed.resolve();
+    await eventually(() => expect(terminal.stdout).toMatch(/2\. thorough.*> /s));
+    terminal.child.stdin.write('2\r');
+    expect(await terminal.ended).toMatchObject({ code: 0, stdout: expect.stringContaining('Went far.') });
+  });
+
   test('the tree is live, and Ctrl-C cancels the run', async () => {
     const { onTerminal, json, model } = await project({ writer, fan }, { writer: never });
     const terminal = onTerminal('run fan --input topics=a,b');

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { call, turns } from '../support/index.js';
-import { BIN, eventually, project, startProcess } from './project.js';
+import { eventually, inShell, project } from './project.js';
 
 const reader = { tools: 'Read' };
 const judge = { tools: [] };
@@ -8,9 +8,6 @@ const script = {
   reader: turns(call('Read', { file_path: 'stdin.txt' }), ({ results }) => results[0].text),
   judge: ({ prompt }) => prompt,
 };
-
-const inShell = ({ path, env }, line) =>
-  startProcess('sh', ['-c', `edaha() { "${process.execPath}" "${BIN}" "$@"; }; ${line}`], { cwd: path(), env }).ended;
 
 test('piped text is a file that the prompt names, even when it is slow to come', async () => {
   const here = await project({ reader }, script);
@@ -56,4 +53,31 @@ test('input that comes too late cancels the run that lacks it, and --stdin waits
   await eventually(() => expect(patient.stderr).toContain('Waiting for stdin'));
   patient.child.stdin.end('late');
   expect(await patient.ended).toMatchObject({ code: 0, stdout: 'Review\n\nlate\n' });
+});
+
+test('a pipeline that stays silent starts no run, and a pipe that is merely held open does', async () => {
+  const here = await project({ judge }, script);
+  const [slow, held] = await Promise.all([
+    inShell(here, '(sleep 16; echo late) | edaha run judge Slow'),
+    inShell(here, 'mkfifo idle; edaha run judge Held <> idle'),
+  ]);
+  expect(slow).toMatchObject({ code: 2, stderr: expect.stringContaining('no run was started. --stdin waits') });
+  if (process.platform === 'linux') expect(held).toMatchObject({ code: 0, stdout: 'Held\n' });
+  expect(here.model.requests.map(({ prompt }) => prompt)).not.toContain('Slow');
+}, 60_000);
+
+test('steps that would drop a prompt say so, and refuse piped input', async () => {
+  const listing = [{ Glob: { pattern: '*' } }];
+  const here = await project({
+    deaf: { steps: listing, body: 'As usual' },
+    echo: { steps: listing, body: 'Got {{ prompt }}' },
+    opener: { steps: [{ Read: { file_path: 'stdin.txt', as: 'text' } }], body: 'Read {{ text }}' },
+  });
+  const { stdout, stderr } = await inShell(
+    here,
+    'edaha run deaf "Only Peru" --no-stdin; for name in deaf echo opener; do echo x | edaha run $name; echo $?; done',
+  );
+  expect(stdout.split(/\s+/).join(' ')).toBe('As usual 2 Got x 0 Read x 0 ');
+  expect(stderr.match(/your prompt has no effect, as \w+/g)).toEqual(['your prompt has no effect, as deaf']);
+  expect(stderr).toContain('deaf runs steps, and none of them uses piped input');
 });

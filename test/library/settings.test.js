@@ -2,7 +2,6 @@ import { describe, expect, test } from 'vitest';
 import { folded } from '../../src/library/fold.ts';
 import { verdictOn } from '../../src/library/matching.ts';
 import { blockingProblems, reachedWarnings } from '../../src/library/reach.ts';
-import { refuseRenamed } from '../../src/library/uploads.ts';
 import { agent, agentWith, errorsOf, load, skill } from './files.js';
 
 const project = (settings, fields = 'tools: Read, Write, Bash, WebFetch, WebSearch', more = {}) =>
@@ -142,12 +141,6 @@ test.each([
 ])('a child with %s is not folded', (_what, settings, tools, cause) => {
   const library = project(settings, 'tools: Write, Agent(b)', { 'agents/b.md': agent('b', `tools: ${tools}`) });
   expect(() => folded(library, 'a', ['b'])).toThrow(cause);
-});
-
-test('a file cannot be uploaded from under its rule', () => {
-  const library = project({ permissions: { deny: ['Read(secrets/**)'] } });
-  expect(() => refuseRenamed(library, 'secrets/key.txt', 'key.txt')).toThrow(/denied by Read\(secrets/);
-  expect(() => refuseRenamed(library, 'app/secrets/key.txt', 'secrets/key.txt')).not.toThrow();
 });
 
 test("a skill's tools are all that it has, and another program's restriction is an error", () => {

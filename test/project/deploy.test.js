@@ -1,6 +1,6 @@
 // The real wrangler, against a mock of Cloudflare's API.
 import { execFileSync } from 'node:child_process';
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, statSync, rmSync } from 'node:fs';
 import { parseEnv } from 'node:util';
 import { expect, onTestFinished, test } from 'vitest';
 import { createClient } from '../../src/client/index.ts';
@@ -66,12 +66,20 @@ test('a first deploy makes the bucket, the queue and a token, and a second keeps
   expect([account.buckets.length, account.queues.length, account.queues[0].consumers.length]).toEqual([1, 1, 1]);
 });
 
-test('a list of admitted people that is emptied is emptied in the deployment, and a key is not', async () => {
-  const user = await withAccount({ '.dev.vars': `ANTHROPIC_API_KEY=${KEY}\nSLACK_ALLOW=U1` });
+test('a list of admitted people that is emptied or taken out is emptied in the deployment, and a key is not', async () => {
+  const user = await withAccount({ '.dev.vars': `ANTHROPIC_API_KEY=${KEY}\nSLACK_ALLOW=U1\nLINE_ALLOW=U2` });
   await user.edaha('deploy');
   user.write({ '.dev.vars': 'ANTHROPIC_API_KEY=\nSLACK_ALLOW=' });
   await user.edaha('deploy');
-  expect(user.account.worker.secrets).toMatchObject({ ANTHROPIC_API_KEY: KEY, SLACK_ALLOW: ',' });
+  expect(user.account.worker.secrets).toMatchObject({ ANTHROPIC_API_KEY: KEY, SLACK_ALLOW: ',', LINE_ALLOW: ',' });
+});
+
+test('a .dev.vars whose lines end in CR is read line by line, and a deploy without one closes no list', async () => {
+  const user = await withAccount({ '.dev.vars': `ANTHROPIC_API_KEY=${KEY}\r# Who may\rSLACK_ALLOW=U1\r` });
+  await user.edaha('deploy');
+  rmSync(user.path('.dev.vars'));
+  expect((await user.edaha('deploy')).code).toBe(0);
+  expect(user.account.worker.secrets).toMatchObject({ ANTHROPIC_API_KEY: KEY, SLACK_ALLOW: 'U1' });
 });
 
 test('a deploy that is interrupted leaves no secret behind, and keeps its token for the next', async () => {

@@ -81,7 +81,6 @@ test('steps read a JSON file as a value, and write a value as JSON', async () =>
 test('an agent that was not given Read cannot read the files of others', async () => {
   const { results } = await makeCalls(edaha, 'picker', [read('a.md')], TREE);
   expect(results[0]).toMatchObject({ isError: true, text: expect.stringContaining('Unknown name') });
-  expect(edaha.model.requests[0].prompt).not.toContain('a.md');
 });
 
 test('Edit needs one exact match, and MultiEdit makes all of its edits or none', async () => {

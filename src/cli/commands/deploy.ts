@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { Fault } from '../../errors.ts';
 import { textOf } from '../../json.ts';
@@ -23,7 +24,9 @@ async function deploy(name: string, config: string, chosen: Record<string, strin
     const remedy = 'Choose another name or, to replace it, give it a token with `wrangler secret put EDAHA_TOKEN`.';
     throw new Fault(`The account has a Worker named ${name} that edaha did not deploy. ${remedy}`, 'conflict');
   }
-  const secrets = { ...emptiedLists(readSecretsFile(), present ?? []), ...chosen };
+  // A checkout with no such file, as in CI, says nothing of who is admitted.
+  const emptied = existsSync(SECRETS_FILE) ? emptiedLists(readSecretsFile(), present ?? []) : {};
+  const secrets = { ...emptied, ...chosen };
   if (!secrets.ANTHROPIC_API_KEY && !present?.includes('ANTHROPIC_API_KEY'))
     throw new Fault(`ANTHROPIC_API_KEY is not set. Set it, in the environment or in ${SECRETS_FILE}.`);
 
@@ -31,6 +34,7 @@ async function deploy(name: string, config: string, chosen: Record<string, strin
 
   tell(`${present ? 'Updating' : 'Creating'} ${name}…`);
   const targets = await upload(config, present ? secrets : { ...secrets, EDAHA_TOKEN: firstToken(token) });
+  for (const list of Object.keys(emptied)) tell(`${list} admits nobody, as ${SECRETS_FILE} does not fill it.`);
   if (present) tell(`Secrets kept as they were: ${listed(present.filter((secret) => !(secret in secrets)))}.`);
   else tell(token ? 'Its token is your EDAHA_TOKEN.' : `Its token is new, and is EDAHA_TOKEN in ${SECRETS_FILE}.`);
   return targets;

@@ -2,8 +2,10 @@ import { createClient } from '../../client/index.ts';
 import { Fault, messageOf } from '../../errors.ts';
 import { MAIN } from '../../library/built-in.ts';
 import type { Library } from '../../library/definition.ts';
+import { STDIN_FILE } from '../../workspace/uploads.ts';
 import { defineCommand } from '../command.ts';
 import { libraryIn } from '../definitions.ts';
+import { fileRulesIn } from '../file-rules.ts';
 import { readInputs } from '../inputs.ts';
 import { ATTENDANCE, DETACH, FOLD, isUnattended, LIMITS, limitsFrom, PLACE, RESULT, timeZoneFrom } from '../options.ts';
 import { checkResultOptions, conduct } from '../outcome.ts';
@@ -11,10 +13,15 @@ import { tell } from '../output.ts';
 import { deploymentOf, type Place, rememberFolder, withSession } from '../place.ts';
 import { chooseRoot, localRoster, remoteRoster, type Roster } from '../root.ts';
 import { agentsFolder, projectFolder, readSettings } from '../settings.ts';
-import { readPiped, STDIN_FILE, withPiped } from '../stdin.ts';
+import { rememberSources } from '../sources.ts';
+import { readPiped, withPiped } from '../stdin.ts';
 import { readUploads } from '../uploads.ts';
 
 const REHEARSAL = 'This is a rehearsal: a stand-in model and sample feeds, with no network and no charge.';
+
+const unusedPrompt = (agent: string, inputs: string[]) =>
+  `Warning: your prompt has no effect, as ${agent} runs steps and none of them uses {{ prompt }}.` +
+  (inputs.length > 0 ? ` It takes --input NAME=VALUE for: ${inputs.join(', ')}.` : '');
 
 interface Found {
   roster: Roster;
@@ -86,7 +93,9 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     if (warnings) tell(warnings);
     for (const warning of roster.foldWarnings(agent, fold)) tell(`Warning: ${warning}`);
     const input = readInputs(values.input ?? [], fields);
-    const files = readUploads(values.file ?? [], { state: values.state, library });
+    if (prompt.trim() && !roster.usesPrompt(agent)) tell(unusedPrompt(agent, Object.keys(fields)));
+    const rules = values.file && fileRulesIn(folder ?? projectFolder(), agent, library);
+    const { files, sources } = readUploads(values.file ?? [], { state: values.state, rules, isRemote: !folder });
     checkResultOptions(values);
     const piped = await readPiped(values['no-stdin'] ? false : values.stdin);
     const task = withPiped(piped.text, { agent, prompt, files }, roster.mayRead(agent, STDIN_FILE));
@@ -107,6 +116,7 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
           unattended,
         });
         if (folder) rememberFolder(place, id, folder);
+        rememberSources(session.state, id, sources);
         const stop = () => {
           missedInput = true;
           tell('Input came on stdin after all, so this run, which lacks it, is cancelled. Run it again with --stdin.');

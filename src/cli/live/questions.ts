@@ -1,8 +1,12 @@
 import { createInterface } from 'node:readline/promises';
+import { setImmediate, setTimeout } from 'node:timers/promises';
 import { Fault } from '../../errors.ts';
 import { duration } from '../../format.ts';
 import type { Question } from '../../tree/views.ts';
 import { oneLine } from '../output.ts';
+
+const CTRL_C = '\x03';
+const QUIET_MS = 100;
 
 export function describeQuestion({ agent, kind, text, options, expiresAt, ...question }: Question) {
   const choices = options.map(
@@ -32,6 +36,24 @@ export function answerFrom(question: Question, typed: string): string {
   if (/^(y|yes)$/i.test(answer.normalize('NFKC'))) return 'yes';
   if (/^(n|no)$/i.test(answer.normalize('NFKC'))) return 'no';
   throw new Fault('An approval takes yes or no.');
+}
+
+/** Drops what has been typed so far, a half-typed line included: it cannot answer a question that is yet to be shown. */
+export async function discardTyped() {
+  const { stdin } = process;
+  let isQuiet = false;
+  const drop = (typed: Buffer) => {
+    isQuiet = false;
+    if (typed.includes(CTRL_C)) process.emit('SIGINT', 'SIGINT');
+  };
+  stdin.setRawMode(true).on('data', drop).resume();
+  while (!isQuiet) {
+    isQuiet = true;
+    await setTimeout(QUIET_MS);
+    // A busy process meets its timers before its input.
+    await setImmediate();
+  }
+  stdin.off('data', drop).pause().setRawMode(false);
 }
 
 /** Reads a line from the terminal. Gives null if `signal` aborts first or the input ends. */

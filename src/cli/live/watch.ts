@@ -6,7 +6,7 @@ import { tell } from '../output.ts';
 import type { Session } from '../place.ts';
 import { clip, widthOf } from '../table.ts';
 import { colour, describeRun, drawTree } from './frame.ts';
-import { answerFrom, describeQuestion, readAnswer } from './questions.ts';
+import { answerFrom, describeQuestion, discardTyped, readAnswer } from './questions.ts';
 
 const FRAME_INTERVAL = 100;
 
@@ -49,6 +49,8 @@ async function watchLive(session: Session, id: string) {
   let asking: { question: Question; closed: AbortController; over: Promise<void> } | undefined;
 
   async function interview(question: Question, signal: AbortSignal) {
+    await discardTyped();
+    if (signal.aborted) return;
     redraw([]);
     tell(describeQuestion(question));
     for (let typed; (typed = await readAnswer(question, signal)) !== null;) {
