@@ -115,13 +115,13 @@ function scopesOf({ tool, scope = '' }: Grant, effect: Effect): string[] {
 export const writtenAs = ({ tool, scope }: Grant): string => (scope === undefined ? tool : `${tool}(${scope})`);
 
 /** Throws a Fault that says why it cannot be enforced. */
-export function rulesOf(grant: Grant, effect: Effect, origin: string, isKept = (_scope: string) => true): Rule[] {
+export function rulesOf(grant: Grant, effect: Effect, origin: string, place = (scope: string) => scope): Rule[] {
   const { tool, scope } = grant;
   const targets: Target[] =
     scope === undefined
       ? [{ on: 'tool', tool, pattern: '' }]
       : scopesOf(grant, effect)
-          .filter(isKept)
+          .map(place)
           .flatMap((one) => scopedTargets(tool, one, effect));
   return targets.map((target) => ({ ...target, effect, written: writtenAs(grant), origin }));
 }
@@ -129,12 +129,22 @@ export function rulesOf(grant: Grant, effect: Effect, origin: string, isKept = (
 /** In settings, these are paths of the machine and not of the workspace. `//**` is every folder, wherever it lies. */
 export const isMachinePath = (path: string): boolean => /^((~|\$HOME|\$\{HOME\})([/\\]|$)|\/\/(?!\*\*))/.test(path);
 
+/** A machine's path goes under a name that no workspace has: `~` for the home folder, and `~top` for its own top. */
+const offWorkspace = (path: string) =>
+  isMachinePath(path) ? path.replace(/^(?:(\/)|[^/\\]+)[/\\]?/, (_start, top) => (top ? '/~top/' : '/~/')) : path;
+
+/** The names by which settings know a file outside any project. Both paths are absolute, with `/` between names. */
+export const machineNamesOf = (file: string, home: string): string[] => [
+  `~top/${file.replace(/^\//, '').replace(/^(\w):/, '$1')}`,
+  ...(file.startsWith(`${home}/`) ? [`~${file.slice(home.length)}`] : []),
+];
+
 /** In settings and hooks, a bare `Read` or `Edit` stands for every file, through any tool. */
 export function settingRules(written: string, effect: Effect, origin: string): Rule[] {
   if (!/^[\w*.:-]+( ?\(.*\))?$/s.test(written.trim())) throw new Fault('write Tool or Tool(pattern)');
   const grant = grantOf(written.trim());
   if (effect === 'allow' && /^(?!mcp__[^*]+__).*\*/.test(grant.tool)) throw new Fault('it names no server');
   const on = grant.scope === undefined && ({ Read: 'read', Edit: 'write' } as const)[grant.tool];
-  const rules = rulesOf(grant, effect, origin, (scope) => !takesPaths(grant.tool) || !isMachinePath(scope));
+  const rules = rulesOf(grant, effect, origin, takesPaths(grant.tool) ? offWorkspace : undefined);
   return on ? [...rules, { effect, on, tool: '*', pattern: '**', written, origin }] : rules;
 }

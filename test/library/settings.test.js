@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { folded } from '../../src/library/fold.ts';
 import { verdictOn } from '../../src/library/matching.ts';
 import { blockingProblems, reachedWarnings } from '../../src/library/reach.ts';
+import { machineNamesOf } from '../../src/library/rules.ts';
 import { agent, agentWith, errorsOf, load, skill } from './files.js';
 
 const project = (settings, fields = 'tools: Read, Write, Bash, WebFetch, WebSearch', more = {}) =>
@@ -70,6 +71,18 @@ test.each([
     expect(problems).toMatchObject([{ file: 'settings.json', message: expect.stringMatching(message) }]);
     expect(problems[0].message).not.toContain('sk-secret');
   }
+});
+
+test("a rule on a path of the machine knows its files by their machine's names", () => {
+  const library = project({ permissions: { deny: ['Read(~/.ssh/**)', 'Read(//etc/**)'] } });
+  const isDenied = (file) => machineNamesOf(file, '/home/ann').some((name) => effectOf(library, 'read', name));
+
+  expect(['/home/ann/.ssh/id', '/etc/hosts', '/home/ann/etc/a', '/srv/.ssh/id'].map(isDenied)).toEqual([
+    true,
+    true,
+    false,
+    false,
+  ]);
 });
 
 test('rules for tools that are not here, and any under allow, stop nothing', () => {
