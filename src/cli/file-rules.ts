@@ -1,12 +1,13 @@
 // The project's rules, held against a file's place on the disk, which its name in a workspace may not show.
 import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { dirname, join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve, sep } from 'node:path';
 import type { Library } from '../library/definition.ts';
 import { libraryFolder, readFolder } from '../library/folder.ts';
 import { loadLibrary } from '../library/load.ts';
 import type { Verdict } from '../library/matching.ts';
 import { definitionOf } from '../library/reach.ts';
+import { machineNamesOf } from '../library/rules.ts';
 import { escapedRule, rulesOver, teamOf, verdictOnFile } from '../library/uploads.ts';
 import { foldersAbove, isWithin } from './folder-files.ts';
 
@@ -36,8 +37,11 @@ export function fileRulesIn(
     const isProject = (one: string) =>
       [process.cwd(), top, dirname(top)].includes(one) || (one !== homedir() && existsSync(join(one, '.claude')));
     const projects = foldersAbove(file).filter(isProject);
-    const outside = on === 'read' ? [process.cwd(), ...(isWithin(homedir(), file) ? [homedir()] : [])] : [];
-    return (projects.length > 0 ? projects : outside).map((one) => relative(one, file));
+    const within = projects.map((one) => relative(one, file));
+    // A rule on a machine's path, such as Read(~/**), is for what lies outside the project. A home is no project.
+    if (projects.some((one) => !isWithin(one, homedir()))) return within;
+    const outside = machineNamesOf(file.replaceAll(sep, '/'), homedir().replaceAll(sep, '/'));
+    return [...within, ...outside, ...(on === 'read' ? [relative('.', file)] : [])];
   }
 
   const pathsAmong = (places: string[], on: Use) => places.flatMap((file) => pathsOf(file, on));

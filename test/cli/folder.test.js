@@ -1,6 +1,7 @@
+import { writeFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { call, turns } from '../support/index.js';
-import { eventually, inShell, project } from './project.js';
+import { eventually, inShell, project, temporaryFolder } from './project.js';
 
 test('an agents folder with only Python in it does not hide .claude, and messages name the folder read', async () => {
   const { edaha, json, write } = await project({ 'planner.py': 'print(1)', 'README.md': '# Our agents' });
@@ -76,6 +77,17 @@ test('a file is judged by its place in the project, whatever its name in the wor
   }
   const whole = await here.edaha('run', 'fixer', 'Go', '--file', '.', '--url', url);
   expect(whole.stderr).toContain('Left out, as a Read rule denies them: config/secrets/key.txt.');
+});
+
+test('a rule on a path in the home holds for a file from there', async () => {
+  const { edaha, write, env } = await project({ reader: { tools: 'Read' } });
+  env.HOME = temporaryFolder();
+  write({ '.claude/settings.json': '{"permissions": {"deny": ["Read(~/diary.txt)"]}}' });
+  writeFileSync(`${env.HOME}/diary.txt`, 'hush');
+  expect(await edaha('run', 'reader', 'Go', '--file', `${env.HOME}/diary.txt`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringContaining('diary.txt is denied by Read('),
+  });
 });
 
 test('a resume takes the folder that its run began with, whatever has been run since', async () => {
