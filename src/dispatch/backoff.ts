@@ -1,6 +1,5 @@
 import { DurableObject } from 'cloudflare:workers';
 import type { Env } from '../env.ts';
-import { LONG_WAIT_MS } from '../tree/setbacks.ts';
 
 /** By model, the time before which it should not be called. */
 type Pauses = Map<string, number>;
@@ -11,10 +10,7 @@ export class Backoff extends DurableObject<Env> {
 
   /** Takes a run's pauses, and gives back those that it lacks. */
   share(known: Pauses): Pauses {
-    for (const [model, until] of known) {
-      // Another run may have a fallback, or less time, so it must hear of a long wait from the API itself.
-      if (until <= Date.now() + LONG_WAIT_MS) this.#pauses.set(model, Math.max(until, this.#pauses.get(model) ?? 0));
-    }
+    for (const [model, until] of known) this.#pauses.set(model, Math.max(until, this.#pauses.get(model) ?? 0));
     return new Map([...this.#pauses].filter(([model, until]) => until > Math.max(Date.now(), known.get(model) ?? 0)));
   }
 }

@@ -116,13 +116,14 @@ export function conclude(
   noteBlanks(journal, calls, given);
   const flaws = missingFrom(journal).map(({ gap }) => gap);
   const gaps = distinct(flaws.map(({ text }) => withoutQueries(text)));
-  const footnotes = distinct([
+  const notes = [
     ...journal.results.flatMap(({ footnotes = [], remarks = [] }) => [
       ...footnotes,
       ...(given.text === undefined ? remarks : []),
     ]),
     ...(given.earlier ?? []).map((text) => `${frame.agent.name} wrote earlier: ${checked(text)}`),
-  ]);
+  ];
+  const footnotes = distinct(notes.map(withoutQueries));
   const written = given.remark && { remark: checked(given.remark), text: checked(given.text) };
   journal.put('ending', {
     answer,

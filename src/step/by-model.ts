@@ -1,7 +1,7 @@
 // The driver for an agent whose calls come from a model. A step asks for one reply at most.
 import { isObject, parseJson } from '../json.ts';
 import { ROOT } from '../tree/state.ts';
-import { readAnswer, wholeText } from '../values/answer.ts';
+import { isAside, isClosing, readAnswer, wholeText } from '../values/answer.ts';
 import { type Answered, conclude, type Conclusion, judge, problemsOf, returnedBy } from './answer.ts';
 import { keepAnswer, recallTurn } from './cache.ts';
 import { type Call, isBackground, numbered } from './call.ts';
@@ -11,7 +11,7 @@ import { describeEffects, strayEffects } from './effects.ts';
 import type { Turn } from './entries.ts';
 import { converses, handedAnswer, speak } from './handoff.ts';
 import { effectsMessage, openingMessage, repairMessage } from './prompts.ts';
-import { forgetWithdrawn, rewind } from './rewind.ts';
+import { forgetWithdrawn, interrupt, rewind } from './rewind.ts';
 import { backgroundNews, textBlock, toolResults } from './show.ts';
 import { valuesOf } from './stored.ts';
 import { type Ask, takeTurn, textsOf } from './turn.ts';
@@ -34,25 +34,48 @@ export const callsIn = (turns: readonly Turn[]): ModelCall[][] =>
 const hasTurnsLeft = ({ journal, job, frame }: StepContext, heard: number) =>
   journal.turns.filter((turn) => turn.round === job.round && turn.heard === heard).length < frame.agent.maxTurns;
 
-/** What the model has said since it was last asked for an answer: by its task, a message, or a repair. */
-function spokenAnswer({ journal: { turns }, frame }: StepContext): Answered {
+/** What the model has written since it was last asked for an answer: by its task, a message, or a repair. */
+function textsSinceAsked({ journal: { turns } }: StepContext): string[] {
   const start = turns.findLastIndex((turn, at) => turn.repair || turn.heard !== turns[at - 1]?.heard);
-  const texts = turns.slice(start).flatMap(({ reply }) => textsOf(reply));
-  const { text, rest } = wholeText(texts);
-  return { ...readAnswer(text, frame.agent.output !== undefined), text, earlier: rest, ownWords: true };
+  return turns.slice(start).flatMap(({ reply }) => textsOf(reply));
 }
 
-async function answerOf(step: StepContext, turn: Turn, turns: Call[][]): Promise<Answered | undefined> {
-  const calls = turns.at(-1)!;
+function spokenAnswer(step: StepContext): Answered {
+  const isTyped = step.frame.agent.output !== undefined;
+  const { text, rest } = wholeText(textsSinceAsked(step));
+  return { ...readAnswer(text, isTyped), text, earlier: isTyped ? [] : rest, ownWords: true };
+}
+
+/** A short word beside an empty template only explains why it is empty. */
+const LONGEST_EXPLANATION = 160;
+
+async function returnedAnswer(step: StepContext, turn: Turn, returned: Call): Promise<Answered> {
+  const answer = (await valuesOf(step, [returned.id]))[0] ?? null;
+  const given = { answer, ownWords: returned.args.value === undefined, ...returnedBy(step, returned) };
+  const beside = textsOf(turn.reply).join('\n\n').trim();
+  if (typeof answer !== 'string' || isAside(beside) || (!answer.trim() && beside.length < LONGEST_EXPLANATION))
+    return given;
+  if (isClosing(answer)) return { ...given, answer: wholeText([beside, answer]).text, ownWords: true };
+  return { ...given, earlier: beside.length > answer.length ? [beside] : [] };
+}
+
+async function answerOf(step: StepContext, turn: Turn, calls: Call[]): Promise<Answered | undefined> {
   if (!calls.length) return turn.stop === 'pause_turn' ? undefined : spokenAnswer(step);
   const handed = await handedAnswer(step, calls);
   if (handed !== undefined) return { answer: handed, mayBeEmpty: true };
   const returned = calls.find(
     ({ id, tool }) => tool === 'Return' && step.journal.get(`result:${id}`)?.error === undefined,
   );
-  if (!returned) return undefined;
-  const answer = (await valuesOf(step, [returned.id]))[0] ?? null;
-  return { answer, ownWords: returned.args.value === undefined, ...returnedBy(step, returned) };
+  return returned && returnedAnswer(step, turn, returned);
+}
+
+/** The messages after this round's, and the round of the last. */
+function messagesAfter({ journal }: StepContext, heard: number): { texts: string[]; heard: number } {
+  const rounds = journal
+    .ids('message')
+    .map(Number)
+    .filter((round) => round > heard);
+  return { texts: rounds.map((round) => journal.get(`message:${round}`)!), heard: rounds.at(-1) ?? heard };
 }
 
 /** Runs the last reply's calls. Gives how the step ends, or what to say besides their results. */
@@ -60,7 +83,10 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const { journal, job } = step;
   const { turns } = journal;
   const last = turns.at(-1);
-  if (!last) return { ask: [textBlock(openingMessage(step.frame.agent, step.task))], heard: 0 };
+  if (!last) {
+    const { texts, heard } = messagesAfter(step, 0);
+    return { ask: [openingMessage(step.frame.agent, step.task), ...texts].map(textBlock), heard };
+  }
   const calls = callsIn(turns);
   const runner = callRunner(step);
   const foreground = await runner.run(plannerOf(step).plan(calls));
@@ -70,18 +96,22 @@ async function follow(step: StepContext): Promise<Conclusion | Ask> {
   const news = calls
     .flat()
     .filter((call) => isBackground(call) && !told.has(call.id) && journal.get(`result:${call.id}`));
-  const answered = await answerOf(step, last, calls);
+  const answered = await answerOf(step, last, calls.at(-1)!);
   const all = answered && (await runner.waitForAll());
   if (all) return { kind: 'wait', wait: all };
-  const speech = answered && !calls.at(-1)!.length && !news.length && textsOf(last.reply).join('\n\n').trim();
-  const listening = speech && converses(step.frame.agent, job.node === ROOT) && (await speak(step, speech, last.heard));
+  const talks = answered && !calls.at(-1)!.length && !news.length && converses(step.frame.agent, job.node === ROOT);
+  const speech =
+    talks &&
+    textsSinceAsked(step)
+      .map((text) => text.trim())
+      .filter((text, at, all) => at === all.length - 1 || !isAside(text))
+      .join('\n\n')
+      .trim();
+  const listening = speech && (await speak(step, speech, last.heard));
   if (listening) return listening;
-  const unheard = journal
-    .ids('message')
-    .map(Number)
-    .filter((round) => round > last.heard);
-  const said = [...(await backgroundNews(step, news)), ...unheard.map((round) => journal.get(`message:${round}`)!)];
-  const next = { heard: unheard.at(-1) ?? last.heard, ...(news.length > 0 && { delivered: news.map(({ id }) => id) }) };
+  const { texts, heard } = messagesAfter(step, last.heard);
+  const said = [...(await backgroundNews(step, news)), ...texts];
+  const next = { heard, ...(news.length > 0 && { delivered: news.map(({ id }) => id) }) };
   if (!answered || said.length) return { ...next, ask: said.map(textBlock) };
 
   const verdict = await judge(step, answered);
@@ -113,6 +143,7 @@ export async function driveByModel(step: StepContext): Promise<Conclusion> {
   if (job.rewind) {
     forgetWithdrawn(journal);
     rewind(step, callsIn(journal.turns));
+    if (job.node === ROOT && job.isMessage) interrupt(step, callsIn(journal.turns).flat());
   }
   const before = await follow(step);
   if ('kind' in before) return before;

@@ -18,6 +18,8 @@ import { linksHandedDown } from './seen.ts';
 export interface Order extends Pick<Choices, 'label' | 'model'> {
   task: Task;
   lane?: string | undefined;
+  /** Its lane says what it works on, by a step, an item or an input. Otherwise its prompt does. */
+  isKnownByLane?: boolean;
 }
 
 export interface ChildEnding extends Partial<Ending> {
@@ -61,7 +63,13 @@ async function start({ step, id: call, replaces }: CallContext, { agent, orders,
     const again = journal.get(`again:${key}`);
     const id = hashOf([job.node, call, key, repeats.get(key), again ?? []].flat().join(' '));
     const child = { id, basis, lane: order.lane ?? job.lane, ...childFor(step, agent, task, { ...order, ...place }) };
-    facts.push({ kind: 'child', call, child, data: JSON.stringify({ ...task, bounds, links: linksFor(task), again }) });
+    const work = hashOf(`${step.work} ${order.lane} ${order.isKnownByLane ? '' : task.prompt}`);
+    facts.push({
+      kind: 'child',
+      call,
+      child,
+      data: JSON.stringify({ ...task, bounds, links: linksFor(task), again, work }),
+    });
     return { key, label: headOf(withoutQueries(order.label ?? task.prompt), 60), child: id };
   });
   // A child whose work is being done again is abandoned, so what it did outside is left to those who take over.

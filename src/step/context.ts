@@ -16,6 +16,8 @@ export interface StepContext extends Deployed {
   links: TaskLinks;
   /** An earlier child's answer to this task was of no use, so none is taken from the cache. */
   isRetry: boolean;
+  /** The same for a node that takes this one's place after a resume, even if its task then comes out differently. */
+  work: string;
   frame: Frame;
   journal: Journal;
   link: Link;

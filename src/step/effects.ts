@@ -80,12 +80,11 @@ export async function strayEffects({ job, link, task }: StepContext, about = '')
 /** A step is known by its name or by its words, so that it is still known once the other is edited. */
 function stepKeysOf(tool: string, { step, id, name, lenient }: CallContext): string[] | undefined {
   if (lenient) return undefined;
-  const { task, frame } = step;
+  const { work, frame } = step;
   const written = numbered(frame.agent.steps!)
     .flat()
     .find((call) => call.id === id)!.args;
-  const work = [frame.agent.name, Object.keys(task.input).length ? task.input : task.prompt, tool];
-  return [canonical(written), name].map((known) => hashOf(JSON.stringify([work, known])));
+  return [canonical(written), name].map((known) => hashOf(JSON.stringify([work, frame.agent.name, tool, known])));
 }
 
 const reportOf = ({ name, args }: OutsideCall, key: string, call: CallContext, result?: Produced): Fact => ({

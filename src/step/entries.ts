@@ -11,6 +11,8 @@ export interface Turn {
   reply: Anthropic.ContentBlock[];
   /** By `tool_use` id, the arguments as the model wrote them, where they hold a number that parsing would round. */
   exact?: Record<string, string> | undefined;
+  /** How many searches the API charged for. */
+  searches?: number | undefined;
   stop: Anthropic.StopReason;
   model: string;
   /** The context's size once the reply is in it. */

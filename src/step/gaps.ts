@@ -7,8 +7,8 @@ import type { Call } from './call.ts';
 import type { Gap } from './entries.ts';
 import { byCall, type Journal, turnOf } from './journal.ts';
 
-/** The key of the gap that a model's failed search leaves. */
-export const ANY_SEARCH = 'WebSearch';
+/** The key of the gap that a model's failed search leaves. Any search for the same message makes up for it. */
+export const searchKey = ({ turns }: Journal, call: string): string => `WebSearch ${turns[turnOf(call)]?.heard}`;
 
 type Gaps = ReadonlyMap<string, { call: string; gaps: Gap[] }>;
 
@@ -71,7 +71,8 @@ export function replacedBy(
   return gaps.flatMap(({ key, item }) => (gaps.length === 1 || (item && done.has(item)) ? key : []));
 }
 
-const FIELD = /(?<!\binput)\.([\p{L}_][\p{L}\p{N}_]*)|(?:\[|map:\s*)["']([^"'\n]+)["']/gu;
+const FIELD =
+  /(?<!\binput)\.([\p{L}_][\p{L}\p{N}_]*)|(?:\[|(?:map|sum|where|reject|sort|sort_natural|group_by|find|has):\s*)["'](?:answer\.)?([^"'\n]+)["']/gu;
 const CONDITION = /\{%-?\s*(?:if|unless|elsif|case)\b[^%]*|[^\s{}|]+\s*\|\s*default\b/g;
 
 const fieldsIn = (text: string) => new Set(Array.from(text.matchAll(FIELD), ([, bare, quoted]) => bare ?? quoted));
@@ -81,10 +82,15 @@ export function fieldsTaken(calls: Call[], template: string): (field: string) =>
   const templates = [template, ...calls.flatMap(({ tool, args }) => (tool === 'Return' ? [] : stringsIn(args)))];
   const markup = templates.flatMap((text) => text.match(MARKUP) ?? []).join('\n');
   const taken = fieldsIn(markup).difference(fieldsIn(markup.match(CONDITION)?.join('\n') ?? ''));
-  const filters = calls.flatMap(({ tool, args: { where } }) =>
-    tool === 'Select' && isObject(where) ? Object.keys(where) : [],
-  );
-  return (field) => taken.has(field) || filters.includes(field);
+  const named = calls.flatMap(({ tool, args: { where, sort, unique, each, from, value } }) => {
+    const fields =
+      tool === 'Select'
+        ? [...Object.keys(isObject(where) ? where : {}), ...stringsIn([sort ?? null, unique ?? null])]
+        : [];
+    const paths = stringsIn([each ?? null, from ?? null, value ?? null]).flatMap((path) => path.split('*').slice(1));
+    return [...fields, ...paths].flatMap((path) => path.replace(/^-/, '').split('.'));
+  });
+  return (field) => taken.has(field) || named.includes(field);
 }
 
 /** Records the uneven answers that left a blank in this answer. One that is passed on as data would leave it later. */
@@ -110,9 +116,9 @@ export function missingFrom(journal: Journal): { call: string; gap: Gap }[] {
     const flaw = open.has(key) ? undefined : openFlaws(journal).get(key);
     return flaw ? { ...flaw, gap: { ...flaw.gap, text: `${flaw.gap.text} gave no "${field}".` } } : [];
   });
-  // A model's searches are many ways to one end, so any that succeeds makes up for the rest.
-  const hasSearched = journal.results.some(({ tool, error }) => tool === 'WebSearch' && error === undefined);
-  return [...failed.filter(({ gap }) => !(hasSearched && gap.key === ANY_SEARCH)), ...blanks];
+  const searches = journal.results.filter(({ tool, error }) => tool === 'WebSearch' && error === undefined);
+  const searched = new Set(searches.map(({ call }) => searchKey(journal, call)));
+  return [...failed.filter(({ gap }) => !searched.has(gap.key)), ...blanks];
 }
 
 /** Each gap's call, with a hash of the gaps up to it. One reply may start thousands of children after as many gaps. */

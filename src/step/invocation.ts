@@ -114,8 +114,12 @@ export class Step extends WorkerEntrypoint<Env> {
       bounds,
       links = {},
       again,
+      work = '',
       ...task
-    } = await unpack<Task & { bounds?: Bounds; links?: TaskLinks; again?: number }>(env.BUCKET, job.task);
+    } = await unpack<Task & { bounds?: Bounds; links?: TaskLinks; again?: number; work?: string }>(
+      env.BUCKET,
+      job.task,
+    );
     const kept =
       job.agent === SEARCHER
         ? searchFrame(task)
@@ -130,6 +134,7 @@ export class Step extends WorkerEntrypoint<Env> {
       journal,
       task: briefed(world.library, frame.agent, task, job.run, job.node === ROOT),
       links,
+      work,
       isRetry: again !== undefined,
       frame,
       openCalls: stored?.openCalls ?? new Set(),

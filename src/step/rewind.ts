@@ -76,3 +76,12 @@ export function rewind(step: StepContext, turns: Call[][]): void {
   link.add({ kind: 'detach', children });
   link.add({ kind: 'rewound', kept: journal.ids('result') });
 }
+
+/** A message may countermand what was under way, so the model hears it before any of that goes on. */
+export function interrupt({ job, journal }: StepContext, calls: Call[]): void {
+  for (const { id, tool, name } of calls.filter((call) => !journal.get(`result:${call.id}`))) {
+    const error = `${tool} had not finished when the run stopped.`;
+    // What the person cancelled is not missing.
+    journal.put(`result:${id}`, { tool, name, error, gaps: job.wasCancelled ? [] : [{ key: id, text: error }] });
+  }
+}

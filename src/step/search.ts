@@ -51,6 +51,8 @@ export async function driveSearch(step: StepContext): Promise<Conclusion> {
   const results = blocks.flatMap((block) => (block.type === 'web_search_tool_result' ? [block.content] : []));
   const [failure] = results.flatMap((content) => (Array.isArray(content) ? [] : content.error_code));
   if (failure && !results.some(Array.isArray)) return { kind: 'failed', error: `The search failed: ${failure}.` };
+  if (!turns.some(({ searches }) => searches) && !results.length)
+    return { kind: 'failed', error: 'No search was made.' };
   const sources = results
     .flatMap((content) => (Array.isArray(content) ? content : []))
     .map(({ title, url, page_age }) => ({ title, url, date: page_age ?? null }));

@@ -160,6 +160,7 @@ export async function takeTurn(step: StepContext, next: Ask): Promise<Conclusion
       ...next,
       reply,
       exact: called.exact,
+      searches: usage.searches || undefined,
       stop: stop!,
       model: price.id,
       tokens: usage.inputTokens + usage.outputTokens,

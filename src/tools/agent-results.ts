@@ -1,6 +1,7 @@
 // What a parent gets from its children: answers and receipts, never transcripts.
 import { isDeepStrictEqual } from 'node:util';
 import { someOf } from '../format.ts';
+import { hashOf } from '../hash.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import { keysGiven } from '../reuse/lanes.ts';
 import { together } from '../reuse/sightings.ts';
@@ -11,7 +12,6 @@ import { openFlaws, replacedBy } from '../step/gaps.ts';
 import { turnOf } from '../step/journal.ts';
 import { describeReceipts } from '../step/receipt.ts';
 import { isLeadIn } from '../values/answer.ts';
-import { kindOf } from '../values/names.ts';
 import { headOf } from '../values/preview.ts';
 import { itemHashOf, ownFields } from './each.ts';
 import { describeLeftovers } from './leftovers.ts';
@@ -76,13 +76,17 @@ async function reportOn(call: CallContext, { agent, note }: Gathered, fates: Fat
   };
 }
 
+/** The key of an item that its agent's input refused, which any success on that item makes good. */
+export const refusalKey = (agent: string, item: Json): string => hashOf(`${agent} ${itemHashOf(item)}`);
+
 /** A call whose input was refused started no child. A later one corrects it, if it gives the agent all that it gave. */
 function correctedBy({ step, id }: CallContext, agent: string, given: string[]): string[] {
   const slips = openFlaws(step.journal)
     .values()
     .filter(({ call, gap }) => gap.slip?.agent === agent && turnOf(call) < turnOf(id));
-  const text = given.join('\n');
-  return [...slips].flatMap(({ gap }) => (gap.slip!.given.every((part) => text.includes(part)) ? gap.key : []));
+  return [...slips].flatMap(({ gap }) =>
+    gap.slip!.given.every((part) => !part || given.includes(part)) ? gap.key : [],
+  );
 }
 
 /** A child's failure is made good only by the same task, or by a call that names it. */
@@ -116,8 +120,13 @@ const addedBy = ({ ending }: Attempt) =>
 
 const MOST_FIELDS_COMPARED = 50;
 
-const areMostObjects = (endings: ChildEnding[]) =>
-  endings.filter(({ answer }) => isObject(answer)).length * 2 > endings.length;
+/** What most answers are, if they are not text. */
+function usualKind(endings: ChildEnding[], fields: string[]): string | undefined {
+  const areMost = (test: (answer: unknown) => boolean) =>
+    endings.filter(({ answer }) => test(answer)).length * 2 > endings.length;
+  if (areMost(Array.isArray)) return 'lists';
+  return fields.length > 0 && areMost(isObject) ? `objects with ${fields.join(', ')}` : undefined;
+}
 
 const answeredAmong = (attempts: Attempt[]) =>
   attempts.flatMap(({ ending }) => (ending?.status === 'done' ? ending : []));
@@ -128,7 +137,8 @@ function inKind({ each, isTyped }: Gathered): Attempt[] {
   if (isTyped || answered.filter(({ answer }) => typeof answer === 'string').length * 2 < answered.length) return each;
   return each.map(({ ending, ...rest }) => ({
     ...rest,
-    ending: ending?.remark ? { ...ending, answer: ending.text!, remark: undefined } : ending,
+    ending:
+      ending?.remark && !isLeadIn(ending.remark) ? { ...ending, answer: ending.text!, remark: undefined } : ending,
   }));
 }
 
@@ -143,8 +153,8 @@ function fieldsAmong(attempts: Attempt[], isTyped: boolean): { all: string[]; us
   };
 }
 
-/** `expected` are the fields that make an answer useless which is no object. */
-function fateOf(attempt: Attempt, item: Json, expected: string[]): Fate {
+/** Among answers of the `expected` kind, one in text is of no use. */
+function fateOf(attempt: Attempt, item: Json, expected: string | undefined): Fate {
   const error = errorOf(attempt);
   if (error !== undefined) return { ...attempt, item, error };
   const { answer = null } = attempt.ending!;
@@ -154,9 +164,9 @@ function fateOf(attempt: Attempt, item: Json, expected: string[]): Fate {
   );
   const flaw = clash
     ? `Its answer would change the item's "${clash[0]}". Give the answer's field another name.`
-    : expected.length > 0 &&
-      !isObject(answer) &&
-      `Its answer is ${kindOf(answer)}, and lacks the others' fields (${expected.join(', ')}): ${headOf(answer, 300)}`;
+    : expected &&
+      typeof answer === 'string' &&
+      `Its answer is text, and the others are ${expected}: ${headOf(answer, 300)}`;
   return { ...attempt, item, ...(flaw && { error: flaw, unusable: true }) };
 }
 
@@ -173,7 +183,7 @@ export async function gatherMany(call: CallContext, gathered: Gathered, items: J
   const { agent } = gathered;
   const attempts = inKind(gathered);
   const { all, usual } = fieldsAmong(attempts, gathered.isTyped);
-  const expected = areMostObjects(answeredAmong(attempts)) ? usual : [];
+  const expected = usualKind(answeredAmong(attempts), usual);
   const fates = attempts.map((attempt, at) => fateOf(attempt, items[at]!, expected));
   const rows = fates.map(rowOf);
   const done = fates.filter(({ error }) => error === undefined);
@@ -197,7 +207,10 @@ export async function gatherMany(call: CallContext, gathered: Gathered, items: J
   return {
     ...about,
     value: rows,
-    mends: mendedBy(call, done),
+    mends: [
+      ...mendedBy(call, done),
+      ...(openFlaws(call.step.journal).size ? done.map(({ item }) => refusalKey(agent, item!)) : []),
+    ],
     sightings,
     ...(uneven.length > 0 && { uneven: { usual, rows: uneven.map(({ gap, lacks }) => ({ gap, lacks })) } }),
   };

@@ -1,6 +1,5 @@
 import { Fault, isFault } from '../errors.ts';
 import { startOf } from '../format.ts';
-import { hashOf } from '../hash.ts';
 import { isObject, type Json, type JsonObject, leavesOf, textOf } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Agent, Library } from '../library/definition.ts';
@@ -12,8 +11,8 @@ import { type Order, type Request, runChildren } from '../step/children.ts';
 import { describeFields, fillInput, inputFromItem } from '../values/fields.ts';
 import { headOf } from '../values/preview.ts';
 import { namesIn, renderPrompt, renderValue } from '../values/template.ts';
-import { gatherMany, gatherOne } from './agent-results.ts';
-import { itemHashOf, itemsOf } from './each.ts';
+import { gatherMany, gatherOne, refusalKey } from './agent-results.ts';
+import { itemsOf } from './each.ts';
 
 type Args = ArgumentsOf<'Agent'>;
 
@@ -68,10 +67,14 @@ function requestOf(args: Args, call: CallContext, items: Json[] | undefined): Re
   const lanes = lanesBelow(call, args.input, items);
   const orders = (items ?? [undefined]).map((item, at) => {
     try {
-      return { ...orderFor(agent, args, call, untouched, item), lane: lanes[at] };
+      return {
+        ...orderFor(agent, args, call, untouched, item),
+        lane: lanes[at],
+        isKnownByLane: !call.lenient || item !== undefined || args.input !== undefined,
+      };
     } catch (error) {
       if (!isFault(error)) throw error;
-      const key = hashOf(`${agent.name} ${item === undefined ? call.id : itemHashOf(item)}`);
+      const key = refusalKey(agent.name, item === undefined ? call.id : item);
       return { key, label: headOf(item ?? args.description ?? '', 60), refused: error.message };
     }
   });

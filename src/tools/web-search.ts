@@ -3,7 +3,7 @@ import type { JsonObject } from '../json.ts';
 import { type ArgumentsOf, CALLS } from '../library/calls.ts';
 import type { Tool } from '../step/call.ts';
 import { runChildren } from '../step/children.ts';
-import { ANY_SEARCH } from '../step/gaps.ts';
+import { searchKey } from '../step/gaps.ts';
 import { type Found, SEARCH_AGENT } from '../step/search.ts';
 
 /** A search is a node, so that it has a reservation, retries and a record of its own. */
@@ -32,10 +32,9 @@ export const webSearchTool: Tool<ArgumentsOf<'WebSearch'>> = {
     }
     const cause = ending ? (ending.error ?? 'It was stopped.') : 'The run has met its limit on fetches.';
     const text = `WebSearch (${query}) failed: ${cause}`;
-    return {
-      error: text,
-      notes: [text],
-      gaps: [{ key: call.lenient ? ANY_SEARCH : key, text, final: ending ? ending.final : true }],
-    };
+    // One that a limit kept back, or that a step asked for, is missing whatever other searches found.
+    const final = ending ? ending.final : true;
+    const gap = { key: call.lenient && !final ? searchKey(call.step.journal, call.id) : key, text, final };
+    return { error: text, notes: [text], gaps: [gap] };
   },
 };

@@ -47,6 +47,7 @@ export function resume(tree: Tree, { limits, definitions, unattended }: Resumpti
   if (futile) throw new Fault(futile, 'conflict');
   // Until the task itself is done, that is what a resume is for, and not what was said of its flawed answer.
   if (!conversation.wasDone && conversation.answeredIn !== null) withdrawMessages(tree, conversation.answeredIn + 1);
+  delete conversation.stoppedBy;
   conversation.isFollowUp &&= conversation.wasDone;
   Object.assign(run, { limits: { ...run.limits, ...limits }, limitMet: null, needs: {} });
   Object.assign(run.options, { definitions, unattended: unattended ?? run.options.unattended });
@@ -66,10 +67,15 @@ export function addMessage(tree: Tree, text: string, isFromOrigin: boolean, now:
     throw new Fault(`${run.agent} runs steps and holds no conversation. Start a new run.`, 'conflict');
   const isUnanswered = status !== 'done';
   if (isUnanswered && conversation.isFollowUp) withdrawMessages(tree, conversation.messages.at(-1) ?? Infinity);
+  const { status: ended, reason } = run.ending!;
+  conversation.followsCancel = ended === 'cancelled';
+  // A task that a limit stopped stays unfinished, whatever is then said about it.
+  if (ended === 'partial' && conversation.answeredIn === null)
+    Object.assign(conversation, { answeredIn: run.round, stoppedBy: reason });
   const root = startRound(tree, text, now);
   conversation.messages.push(run.round);
   conversation.isFollowUp = true;
-  run.limitMet = null;
+  run.limitMet = conversation.stoppedBy ?? null;
   if (run.post) run.post.isAside = !isFromOrigin;
   write(tree, ROOT, `message:${run.round}`, JSON.stringify(text));
   reopen(tree, root, isUnanswered, now);

@@ -102,8 +102,7 @@ export function strayEffects(tree: Tree, node: Node, words: string[]): { effects
 
 /** The first stray effect with one of these clues, which becomes this call's own. It may be asked again. */
 export function adoptEffect(tree: Tree, node: Node, call: string, clues: string[]): Effect | undefined {
-  const isHeld = (effect: Effect) =>
-    effect.holder?.node === node.id && effect.holder.call === call;
+  const isHeld = (effect: Effect) => effect.holder?.node === node.id && effect.holder.call === call;
   const candidates = (within: Set<Effect>) =>
     clues.flatMap((clue) => [...(tree.effectsByClue.get(clue)?.intersection(within) ?? [])]);
   const held = candidates(tree.effectsBelow.get(node.id) ?? new Set()).find(isHeld);

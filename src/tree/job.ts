@@ -18,6 +18,8 @@ export interface Job extends Claim {
   rewind: boolean;
   /** This round began with a message, and not with a resume. */
   isMessage: boolean;
+  /** The round before that message was cancelled. */
+  wasCancelled: boolean;
   hasStrayEffects: boolean;
   /** The size of its next call in bytes was more than the budget covers, so it goes by a count of tokens. */
   mustCount: boolean;
@@ -44,6 +46,7 @@ export const jobFor = (tree: Tree, node: Node, task: Packed): Job => ({
   hasJournal: node.claim > 1,
   rewind: node.rewind,
   isMessage: tree.run.conversation.messages.at(-1) === tree.run.round,
+  wasCancelled: tree.run.conversation.followsCancel === true,
   hasStrayEffects: tree.strays.size > 0,
   mustCount: node.quote?.input === 'counted' || (node.quote?.input === 'rough' && !node.hold),
   basis: node.basis,

@@ -21,7 +21,7 @@ const NARROWING = 2;
 const LASTING = { tries: 3, ms: 3000 };
 const OVERLOAD_REMEMBERED_MS = 60_000;
 /** An agent with a fallback model uses it sooner than wait this long. */
-export const LONG_WAIT_MS = 60_000;
+const LONG_WAIT_MS = 60_000;
 const RETRIES_SHOWN = 10;
 
 export const pausedUntil = (tree: Tree, model: string | null): number => tree.pauses.get(model ?? '') ?? 0;
@@ -55,7 +55,8 @@ function noteOverload({ overloads }: Tree, model: string, tries: number, now: nu
 function slowDown(tree: Tree, models: string[], afterMs: number | undefined, now: number): void {
   tree.window = Math.max(NARROWEST_WINDOW, Math.min(tree.window, tree.run.limits.concurrency) - NARROWING);
   const ms = afterMs ?? (tree.window === NARROWEST_WINDOW ? DEFAULT_PAUSE_MS : 0);
-  if (ms > 0) for (const model of models) pause(tree, model, now + ms);
+  // A long wait holds up only the nodes that meet it, as others may have a fallback, and other runs less time.
+  if (ms > 0 && ms <= LONG_WAIT_MS) for (const model of models) pause(tree, model, now + ms);
 }
 
 /** Parks the node for another try, or gives the error with which it must fail. */

@@ -40,12 +40,16 @@ export interface Post {
 export interface Conversation {
   /** The rounds whose messages are part of the root's history. */
   messages: number[];
-  /** The round in which the root first answered. */
+  /** The round in which the root first answered, or was stopped by a limit and then asked about it. */
   answeredIn: number | null;
   /** Some round has ended `done`. */
   wasDone: boolean;
   /** This round answers a further message, and not the task. */
   isFollowUp: boolean;
+  /** The latest message came after a cancel. */
+  followsCancel?: boolean;
+  /** The limit that stopped the task before it had any answer, until a resume. */
+  stoppedBy?: string | null;
 }
 
 /** An effect stays on record for good, whatever becomes of the call that had it. */

@@ -8,7 +8,7 @@ const PROSE = /^(?:#{1,6}|\d\.|[-*]) [^]*^(?:#{1,6}|\d\.|[-*]) /m;
 const FENCE = /^[ \t]*(`{3,}|~{3,})(?!`|~)/gm;
 
 /** The value of a text that is one JSON object or list. */
-export function structureIn(text: string): Json | undefined {
+function structureIn(text: string): Json | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     return parseJson(text);
@@ -51,14 +51,24 @@ export const isLeadIn = (remark: string): boolean =>
   );
 
 const LONGEST_ASIDE = 160;
-const ANNOUNCES =
-  /\b(?:let me|let['’]s|I['’]ll|I will|I(?: am|['’]m) going to|I need to)\b|^\p{Lu}\p{Ll}+ing\b[^.]*\.?$|\bam \w+ing\b.*\bnow\b|(?:[:：…]|\.\.\.|(?:[しみべ]|いき)ます。)$/iu;
-const CLOSES =
-  /^(?:\W*(?:all |that['’]s |it['’]s |task |file )?(?:done|finished|complete|ok|okay|saved|written|noted))\b|\b(?:confirm(?:s|ed)|above|stands|nothing (?:new|more|to add)|no changes?|that['’]s (?:all|it)|I(?: have|['’]ve)? (?:saved|wrote|written))\b|以上|完了|上記|(?:保存|確認)(?:し|でき)ました/i;
 /** Text this long is part of an answer wherever it stands. */
 const SUBSTANTIAL = 400;
+const ANNOUNCES =
+  /\b(?:let me|let['’]s|I['’]ll|I will|I(?: am|['’]m) going to|I need to)\b|^(?:now )?(?:look|check|search|read|fetch|writ|sav|start|work|runn)ing\b|\bam \w+ing\b.*\bnow\b|(?:[:：…]|\.\.\.|(?:[しみべ]|いき)ます。)$/iu;
+const CLOSES =
+  /^\W*(?:all |that['’]s |it['’]s |task |file )?(?:done|finished|saved|written|noted)\b|\b(?:confirms (?:it|this|that|my \w+)\W*$|(?:see|as|the|summary|answer) above|nothing (?:new|more|to add)|that['’]s (?:all|it)|I(?: have|['’]ve)? (?:saved|wrote|written))|^以上|上記の(?:とおり|通り)|(?:保存|確認|完了)(?:し|でき)ました/i;
 
 const isShort = (text: string) => text.length < LONGEST_ASIDE && !text.includes('\n');
+const announces = (text: string) => isShort(text) && ANNOUNCES.test(text);
+
+/** It says what the model is about to do, and besides that at most a word such as "Good." */
+export const isAside = (text: string): boolean =>
+  !text ||
+  (announces(text) &&
+    text.split(/(?<=[.!?] |。)/).every((part) => announces(part.trim()) || /^\p{L}+[.!] $/u.test(part)));
+
+/** It only says that the answer has been given. */
+export const isClosing = (text: string): boolean => !text.trim() || (isShort(text.trim()) && CLOSES.test(text.trim()));
 
 const wordsOf = (text: string) =>
   new Set(text.toLowerCase().match(/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]{1,2}|[\p{L}\p{N}]+/gu));
@@ -70,18 +80,18 @@ const wordsOf = (text: string) =>
 export function wholeText(texts: string[]): { text: string; rest: string[] } {
   const last = texts.at(-1) ?? '';
   const ending = last.trim();
-  const isClosing = !ending || (isShort(ending) && CLOSES.test(ending));
-  // A verdict or a value may be read by a program, so nothing is joined to it.
-  const standsAlone = !isClosing && (!/\s|。/.test(ending) || typeof readAnswer(ending).answer !== 'string');
-  const said = wordsOf(texts.length > 1 ? ending : '');
-  const earlier = [...new Set(texts.slice(0, -1).map((text) => text.trim()))].filter(
-    (text) => !(isShort(text) && ANNOUNCES.test(text)) && !wordsOf(text).isSubsetOf(said),
+  const earlier = [...new Set(texts.slice(0, -1).map((text) => text.trim()))].filter((text) => !isAside(text));
+  if (!earlier.length) return { text: last, rest: [] };
+  // A value or a verdict may be read by a program, so nothing is joined to it.
+  if (typeof readAnswer(ending).answer !== 'string')
+    return { text: last, rest: earlier.filter(({ length }) => length >= SUBSTANTIAL) };
+  const said = wordsOf(ending);
+  const isNew = (text: string) => wordsOf(text).difference(said).size > wordsOf(text).size / 5;
+  const least = /\s|。/.test(ending) ? Math.min(SUBSTANTIAL, Math.max(80, ending.length * 3)) : Infinity;
+  const told = isClosing(ending) ? earlier : earlier.filter((text) => !announces(text) && isNew(text));
+  const { parts = [], others = [] } = Object.groupBy(told, (text) =>
+    isClosing(ending) || text.length >= least ? 'parts' : 'others',
   );
-  const isRestated = (text: string) => wordsOf(text).difference(said).size <= wordsOf(text).size / 5;
-  const isPart = (text: string) =>
-    isClosing ||
-    (!standsAlone && !isRestated(text) && text.length >= Math.min(SUBSTANTIAL, Math.max(80, ending.length * 3)));
-  const { parts = [], others = [] } = Object.groupBy(earlier, (text) => (isPart(text) ? 'parts' : 'others'));
   const text = parts.length ? [...parts, ending].filter(Boolean).join('\n\n') : last;
-  return { text, rest: others.filter((other) => other.length > ending.length && !isRestated(other)) };
+  return { text, rest: others.filter(({ length }) => length > ending.length) };
 }

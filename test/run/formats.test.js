@@ -272,7 +272,7 @@ describe.each(readdirSync(FIXTURES))('a state folder of format %s', (format) => 
     expect(turns.at(-1).text).toBe('See https://example.com/owls');
     expect(JSON.stringify([turns[0].searches, turns[0].calls])).toContain('"query":"owls"');
     const { run, report } = await steer(runs.search, 'messages', { text: 'When do they hunt?' });
-    expect(run).toMatchObject({ status: 'done', nodes: [{ receipt: { unverifiedLinks: [] } }] });
+    expect([run.status, run.nodes[0].receipt.unverifiedLinks]).toEqual(['done', []]);
     expect(report).toBe('They hunt at night: https://example.com/owls\n');
     const [{ body }] = askedOf('scout');
     expect(body.messages[1].content[0]).toMatchObject({ type: 'thinking', thinking: 'A search will tell.' });

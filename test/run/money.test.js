@@ -8,6 +8,7 @@ const edaha = useEdaha({
     leaf: { tools: [], model: 'opus' },
     terse: { tools: [], maxTokens: 200 },
     wordy: { tools: 'Glob', maxTokens: 200 },
+    pair: { steps: [['leaf', 'spare'].map((subagent_type) => ({ Agent: { subagent_type } }))], body: 'Both' },
     spare: { tools: [], model: 'opus', fallbackModel: 'haiku' },
     lead: { tools: 'Agent(leaf), WebFetch' },
   },
@@ -67,7 +68,7 @@ test('a reply that is always cut gets more room twice, and no resume is offered'
   expect(run).toMatchObject({ status: 'failed', reason: expect.stringContaining('Raise maxTokens'), resume: null });
 });
 
-describe('a refusal that asks for a wait of a day', () => {
+describe('a refusal that asks for a long wait', () => {
   const refusal = httpError(429, { headers: { 'retry-after': '86400' } });
 
   test('ends the run with that reason, and holds up no later one', async () => {
@@ -75,6 +76,14 @@ describe('a refusal that asks for a wait of a day', () => {
     const { run } = await edaha.run('leaf');
     expect(run).toMatchObject({ status: 'failed', reason: expect.stringMatching(/429.*asks for a wait until 2/) });
     expect((await edaha.run('leaf')).run.status).toBe('done');
+  });
+
+  test('of ten minutes, met by a sibling, does not keep an agent from its fallback', async () => {
+    const waiting = httpError(429, { headers: { 'retry-after': '600' } });
+    edaha.script({ leaf: waiting, spare: ({ model }) => (model.includes('opus') ? waiting : model) });
+    const id = await edaha.start('pair', { limits: { concurrency: 1 } });
+    await expect.poll(() => edaha.model.requests.at(-1)?.model, { timeout: 20_000 }).toContain('haiku');
+    await edaha.post(`/runs/${id}/cancel`);
   });
 
   test('goes to the fallback model', async () => {

@@ -2,7 +2,9 @@ import { expect, test } from 'vitest';
 import { call, httpError, stall, useEdaha } from '../support/index.js';
 
 const FEED = 'https://example.com/feed';
-const edaha = useEdaha({ agents: { reader: { tools: 'WebFetch' }, talker: { tools: [] } } });
+const edaha = useEdaha({
+  agents: { reader: { tools: 'WebFetch' }, talker: { tools: [] }, hasty: { tools: 'WebFetch', maxTurns: 1 } },
+});
 
 const saidTo = ({ body }) =>
   body.messages
@@ -89,4 +91,21 @@ test('the time between rounds is idle, for the run and for its nodes', async () 
   expect(run.idleMs).toBe(startedAt - first.endedAt);
   expect(run.nodes[0].idleMs).toBe(startedAt - first.nodes[0].endedAt);
   expect((await edaha.request('GET', `/runs/${id}/rounds/3/report`)).status).toBe(404);
+});
+
+test('a message to a run that was stopped before any reply is sent with its task', async () => {
+  edaha.script({ talker: (request) => (saidTo(request).length > 1 ? saidTo(request).join(' ') : httpError(400)) });
+  const { id } = await edaha.run('talker', { prompt: 'Task' });
+  expect((await say(id, 'in French')).run).toMatchObject({ status: 'done', answer: 'Task in French' });
+});
+
+test('a task that a limit stopped stays partial when it is asked about, and a resume finishes it', async () => {
+  const fetchIt = call('WebFetch', { url: FEED });
+  edaha.web({ [FEED]: 'Text' });
+  edaha.script({ hasty: ({ turn, latest }) => (turn === 1 ? fetchIt : latest ? 'Too few turns.' : 'News!') });
+  const { id, run } = await edaha.run('hasty');
+  expect(run.status).toBe('partial');
+  expect((await say(id, 'Why?')).run).toMatchObject({ status: 'partial', answer: 'Too few turns.' });
+  await edaha.post(`/runs/${id}/resume`);
+  expect((await edaha.wait(id)).run).toMatchObject({ status: 'done', answer: 'News!' });
 });

@@ -6,6 +6,15 @@ const POLICY = 'https://example.com/policy';
 const bank = await useBank();
 beforeEach(() => void Object.assign(bank, { done: [], answer: () => 200 }));
 
+const FEEDER = {
+  steps: [
+    { WebFetch: { url: POLICY, optional: true } },
+    { WebFetch: { url: `${POLICY}/list`, as: 'list' } },
+    { Agent: { subagent_type: 'poster', each: 'list', prompt: '{{ item }}', input: { note: 'same' } } },
+  ],
+  body: '{{ r3 | map: "answer" | join }}',
+};
+
 const edaha = useEdaha({
   vars: bank.vars,
   agents: {
@@ -17,6 +26,19 @@ const edaha = useEdaha({
         { Refund: { order: 'A1', note: '{{ policy | default: "none" }}' } },
       ],
       body: 'Refunded',
+    },
+    relay: {
+      steps: [
+        { WebFetch: { url: POLICY, optional: true, as: 'policy' } },
+        { Agent: { subagent_type: 'poster', prompt: 'A1', input: { note: '{{ policy | default: "none" }}' } } },
+      ],
+      body: 'Relayed',
+    },
+    feeder: FEEDER,
+    poster: {
+      input: { note: { type: 'string' } },
+      steps: [{ Refund: { order: '{{ prompt }}', note: '{{ input.note }}' } }],
+      body: '{{ r1 }}',
     },
     ticker: {
       steps: [{ WebFetch: { url: `${POLICY}/{{ prompt }}`, optional: true } }, { Refund: { order: 'tick' } }],
@@ -82,14 +104,29 @@ describe('after a resume', () => {
     expect(nodesOf('payer')[1].receipt.notes).toEqual([expect.stringContaining('was not run again')]);
   });
 
-  test('a step is not run again with other arguments, and the run says so', async () => {
-    const { run } = await acrossResume('noter', {}, {});
-    expect(bank.done).toHaveLength(1);
-    expect(run).toMatchObject({
-      status: 'partial',
-      reason: expect.stringContaining('not run with its new arguments'),
-      resume: null,
+  test.each(['noter', 'relay'])(
+    'a step is not run again with other arguments, and the run says so: %s',
+    async (root) => {
+      const { run } = await acrossResume(root, {}, {});
+      expect(bank.done).toHaveLength(1);
+      expect(run).toMatchObject({
+        status: 'partial',
+        reason: expect.stringContaining('not run with its new arguments'),
+        resume: null,
+      });
+    },
+  );
+
+  test("a new item has its own effect, and not a vanished item's", async () => {
+    edaha.web({ [POLICY]: 404, [`${POLICY}/list`]: ['One', 'Two'] });
+    const { id } = await edaha.run('feeder');
+    edaha.web({ [POLICY]: 'Text', [`${POLICY}/list`]: ['One', 'Three'] });
+    await edaha.restart({
+      agents: { feeder: { ...FEEDER, steps: [{ Glob: { pattern: '*' } }, ...FEEDER.steps.slice(1)] } },
     });
+    await edaha.post(`/runs/${id}/resume`);
+    expect((await edaha.wait(id)).run).toMatchObject({ status: 'done', answer: 'R-One R-Three' });
+    expect(bank.done).toHaveLength(3);
   });
 
   test('each child of a wide fan-out is shown the effect for its own item, and not all the others', async () => {
@@ -157,6 +194,16 @@ test('a later child makes the same call as an earlier one that only lacks someth
   edaha.web({ [`${POLICY}/one`]: 404, [`${POLICY}/two`]: 'Text' });
   await edaha.run('twice');
   expect(bank.done).toHaveLength(2);
+});
+
+test('a message after a cancel is heard before the cancelled call is made', async () => {
+  const replies = ({ latest }) => (latest.includes('Wrong order') ? 'Left alone.' : call('Wire', { order: 'A1' }));
+  edaha.script({ clerk: replies });
+  const { id } = await edaha.run('clerk');
+  await edaha.post(`/runs/${id}/cancel`);
+  await edaha.post(`/runs/${id}/messages`, { text: 'Wrong order!' });
+  expect((await edaha.wait(id)).run).toMatchObject({ status: 'done', answer: 'Left alone.' });
+  expect(edaha.model.requests[1].results[0].text).toContain('had not finished');
 });
 
 describe('an unknown outcome stays in the report', () => {

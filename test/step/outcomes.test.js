@@ -25,6 +25,13 @@ const edaha = useEdaha({
       steps: [{ Agent: each }, { Select: { from: 'rows', where: { title: 'a' }, as: 'kept' } }],
       body: '{{ kept.size }}',
     },
+    sorter: {
+      input: items,
+      steps: [{ Agent: each }, { Select: { from: 'rows', sort: '-title', limit: 1 } }],
+      body: '{{ r2.size }}',
+    },
+    counter: { input: items, steps: [{ Agent: each }], body: '{{ rows | where: "title", "a" | size }}' },
+    gatherer: { input: items, steps: [{ Agent: each }, { Select: { from: 'rows.*.title' } }], body: '{{ r2.size }}' },
     nothing: { steps: [{ Read: { file_path: 'absent.txt', optional: true } }, { Return: { value: 'r1' } }] },
     kept: { tools: [], cache: '1d' },
     keeper: {
@@ -63,14 +70,31 @@ describe('the last reply', () => {
       '合計は1,284円になります。\n\n以上です。',
     ],
     ['is empty after an aside: it is asked once more', [['I’ll save a copy first.', write], raw(), FINDINGS], FINDINGS],
+    [
+      'closes an answer that also announced its call',
+      [["It is $4,210. I'll save that.", write], 'Done.'],
+      "It is $4,210. I'll save that.\n\nDone.",
+    ],
+    [
+      'is JSON after a plan',
+      [['1. Read it.\n2. Judge it.', write], '{"verdict":"confirmed"}'],
+      { verdict: 'confirmed' },
+    ],
+    [
+      'is a Return that points to the text beside it',
+      [[FINDINGS, call('Return', { template: 'See above.' })]],
+      `${FINDINGS}\n\nSee above.`,
+    ],
     ['is empty with nothing said: it is asked once more', [write, ' ', FINDINGS], FINDINGS],
   ])('%s', async (_, replies, answer) => {
     edaha.script({ writer: inOrder(...replies) });
-    expect(await edaha.run('writer')).toMatchObject({ report: `${answer}\n`, run: { status: 'done', answer } });
+    const { run, report } = await edaha.run('writer');
+    expect([run.status, run.answer, report.includes('Notes')]).toEqual(['done', answer, false]);
   });
 
   test.each([
     ['a verdict', 'The ticket mentions an outage, so the log will settle it.', 'urgent'],
+    ['OK', 'There was talk of an outage, but the log is clean.', 'OK'],
     ['a correction', fenced({ price: 10, currency: 'dollars', source: 'a guess' }), 'That was wrong. The price is 12.'],
   ])('is %s: it stands alone, and what came before is a note', async (_, before, answer) => {
     edaha.script({ writer: turns([before, write], answer) });
@@ -168,13 +192,16 @@ describe('a list whose answers are uneven', () => {
     },
   );
 
-  test.each(['rows', 'sieve'])('is partial when it is passed on or filtered: %s', async (agent) => {
-    edaha.script({ leaf: uneven({ Title: 'b' }) });
-    expect((await edaha.run(agent)).run).toMatchObject({
-      status: 'partial',
-      reason: expect.stringContaining('leaf (b) gave no "title"'),
-    });
-  });
+  test.each(['rows', 'sieve', 'sorter', 'counter', 'gatherer'])(
+    'is partial when it is passed on or filtered: %s',
+    async (agent) => {
+      edaha.script({ leaf: uneven({ Title: 'b' }) });
+      expect((await edaha.run(agent)).run).toMatchObject({
+        status: 'partial',
+        reason: expect.stringContaining('leaf (b) gave no "title"'),
+      });
+    },
+  );
 
   test('is partial when most answers are text, and a template prints a field', async () => {
     edaha.script({ leaf: ({ prompt }) => (prompt === 'b' ? { title: 'b' } : 'No.') });
@@ -226,10 +253,20 @@ test('one success replaces no more failures of a list than it did again', async 
 test.each([
   ['Paris', 'done'],
   ['Oslo', 'partial'],
+  ['Paris, Texas', 'partial'],
 ])('a call whose input was refused is corrected only by one that gives the same: %s', async (city, status) => {
   const ask = (input) => call('Agent', { subagent_type: 'weather', input });
   edaha.script({ lead: turns(ask({ city: 'Paris' }), ask({ city, days: 2 }), 'Sunny.'), weather: 'Sunny.' });
   expect((await edaha.run('lead')).run.status).toBe(status);
+});
+
+test('an each whose input was refused is made good by one that gives it', async () => {
+  const ask = (input) => call('Agent', { subagent_type: 'weather', each: 'input.items', input });
+  edaha.script({
+    lead: turns(ask({ city: '{{ item }}' }), ask({ city: '{{ item }}', days: 2 }), 'Sunny.'),
+    weather: 'Sunny.',
+  });
+  expect((await edaha.run('lead')).run.status).toBe('done');
 });
 
 test('steps that return a result which is not there fail', async () => {

@@ -26,7 +26,7 @@ export async function useBank() {
   const bank = { done: [], answer: () => 200 };
   async function serve(request, response) {
     const asked = await json(request);
-    const status = await bank.answer(asked);
+    const status = bank.answer(asked);
     if (status === 200) bank.done.push(asked);
     await bank.delay?.(asked);
     response.writeHead(status).end(`R-${asked.order}`);

@@ -74,3 +74,10 @@ test('when nobody replies, its last words are the answer', async () => {
 
   await expect.poll(async () => (await edaha.wait(id)).report, { timeout: 20_000 }).toBe('Which colour?\n');
 });
+
+test('what it wrote beside a call reaches the person too', async () => {
+  const prices = ['Wool is $90, and linen $60.', call('Return', { value: 'nothing' })];
+  edaha.script({ desk: turns(handOver), tailor: turns(prices, 'Which do you want?') });
+  const { run } = await edaha.run('desk');
+  expect(run.questions[0].text).toBe('Wool is $90, and linen $60.\n\nWhich do you want?');
+});

@@ -63,8 +63,10 @@ test('a model is shown all of the findings and sources', async () => {
 
 test('searches count as fetches', async () => {
   edaha.script({ scout: turns([ask, call('WebSearch', { query: 'larks' })], 'Birds.'), 'edaha:search': found });
-  const { run } = await edaha.run('scout', { limits: { fetches: 1 } });
+  const { id, run } = await edaha.run('scout', { limits: { fetches: 1 } });
   expect(run).toMatchObject({ status: 'partial', usage: { searches: 1 }, resume: { limits: { fetches: 4 } } });
+  await edaha.post(`/runs/${id}/resume`, run.resume);
+  expect((await edaha.wait(id)).run).toMatchObject({ status: 'done', usage: { searches: 2 } });
 });
 
 test.each([
@@ -110,4 +112,12 @@ test('of two searches in one reply, one that succeeds is enough, and the receipt
   edaha.script({ scout: turns([ask, call('WebSearch', { query: 'larks' })], 'Found.'), 'edaha:search': searcher });
   const { run } = await edaha.run('scout');
   expect([run.status, run.nodes[0].receipt.notes.at(-1)]).toEqual(['done', expect.stringContaining('(larks) failed')]);
+});
+
+test('a reply with no search in it is no finding', async () => {
+  edaha.script({ 'edaha:search': 'I cannot search for that.' });
+  expect((await edaha.run('fixed', { prompt: 'owls' })).run).toMatchObject({
+    status: 'failed',
+    reason: expect.stringContaining('No search was made'),
+  });
 });
