@@ -114,7 +114,7 @@ function currentSettings(top: string, projects: string[]): [string, string][] {
 }
 
 /** The files with what their folder takes from the project around it. */
-function withProject(top: string, own: Map<string, string>): Map<string, string> {
+function withProject(top: string, own: Map<string, string>, isShared: boolean): Map<string, string> {
   const isClaude = basename(top) === '.claude';
   const projects = projectsAbove(top);
   const settings = projects.flatMap((project, at) => {
@@ -126,7 +126,8 @@ function withProject(top: string, own: Map<string, string>): Map<string, string>
   const files = withoutIdleAllows(new Map([...own, ...settings, ...currentSettings(top, projects)]));
   const project = isClaude ? dirname(top) : projects.find(hasProjectRules);
   if (!project) return files;
-  const [outer, inner, local] = instructionsOf(project, policyFinder(settingsIn(files))('').shared);
+  const [outer, inner, personal] = instructionsOf(project, policyFinder(settingsIn(files))('').shared);
+  const local = isShared ? '' : personal;
   const servers = join(project, SERVER_FILE);
   const taken = isClaude
     ? {
@@ -141,12 +142,13 @@ function withProject(top: string, own: Map<string, string>): Map<string, string>
 
 /**
  * The Markdown files, each .mcp.json, the settings and the text files in skills' folders, by their paths within
- * `libraryFolder(dir)`. A `.claude` folder need not exist: it then stands for the project's CLAUDE.md alone.
+ * `libraryFolder(dir)`. A `.claude` folder need not exist: it then stands for the project's CLAUDE.md alone. Files
+ * that will be shared leave out CLAUDE.local.md, which is one person's.
  */
-export function readFolder(dir: string): Map<string, string> {
+export function readFolder(dir: string, { isShared = false } = {}): Map<string, string> {
   const top = resolve(libraryFolder(dir));
   if (basename(top) === '.claude' && !existsSync(top) && hasProjectRules(dirname(top)))
-    return withProject(top, new Map());
+    return withProject(top, new Map(), isShared);
   if (!isFolder(dir)) throw new Fault(`There is no folder ${dir}.`, 'not_found');
   const files = new Map<string, string>();
   const visited = new Set<string>();
@@ -164,6 +166,7 @@ export function readFolder(dir: string): Map<string, string> {
     );
     const bundles = inSkill || entries.some(({ name }) => isSkillFile(name));
     for (const entry of entries) {
+      if (isShared && entry.name === LOCAL_INSTRUCTIONS) continue;
       const path = join(folder, entry.name);
       const isLink = entry.isSymbolicLink();
       if (isLink && !existsSync(path)) continue;
@@ -192,7 +195,7 @@ export function readFolder(dir: string): Map<string, string> {
   // Links come last, so that a folder that is reached twice keeps its real path.
   for (const link of linked) walk(...link);
 
-  return withProject(top, files);
+  return withProject(top, files, isShared);
 }
 
 /** Whether a folder holds an agent or a skill, sound or not. */

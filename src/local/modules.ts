@@ -48,4 +48,6 @@ export function modulesOf({ code, files }: Sources) {
   return [...code, ...texts];
 }
 
-export const readModules = async (agents: string) => modulesOf(sound(await readSources(agents), agents));
+/** The modules that a deploy sends. */
+export const readModules = async (agents: string) =>
+  modulesOf({ ...sound(await readSources(agents), agents), files: readFolder(agents, { isShared: true }) });

@@ -209,7 +209,8 @@ test("a skill's text files of any kind are loaded, and the others are named", ()
   expect(problems).toMatchObject([{ severity: 'warning', message: expect.stringMatching(/logo.png.*server.pem/) }]);
 });
 
-test.each(['.claude', 'agents'])('with %s, CLAUDE.local.md follows CLAUDE.md', (dir) => {
+test.each(['.claude', 'agents'])('with %s, CLAUDE.local.md follows CLAUDE.md, and is not deployed', (dir) => {
   const top = folderOf({ [`${dir}/a.md`]: agent('a'), 'CLAUDE.md': 'Ours.', 'CLAUDE.local.md': 'Mine.' });
   expect(loadLibrary(readFolder(join(top, dir))).builtIn.get('main').instructions).toBe('Ours.\n\nMine.');
+  expect([...readFolder(join(top, dir), { isShared: true }).values()].join()).not.toContain('Mine.');
 });
