@@ -18,7 +18,8 @@ export interface Roster {
   inputsOf(name: string): Fields | undefined;
   /** Whether a model drives this root, and may read this file when it is told of it. */
   mayRead(root: string, file: string): boolean;
-  usesPrompt(root: string): boolean;
+  /** Why a prompt may have no effect on this root. */
+  promptWarning(root: string): string | undefined;
   whyUnknown(name: string): string;
   /** Of the files that a run of this root can reach, ready to print. */
   warnings(root: string): string;
@@ -40,7 +41,10 @@ export const localRoster = (library: Library, folder: string): Roster => ({
     const rules = [...library.rules, ...(agent.rules ?? [])];
     return hasRead(agent) && !verdictOn(rules, { tool: 'Read', on: 'read', names: [file] });
   },
-  usesPrompt: (root) => usesPrompt(definitionOf(library, root)!),
+  promptWarning: (root) =>
+    usesPrompt(definitionOf(library, root)!)
+      ? undefined
+      : `your prompt has no effect, as ${root} runs steps and none of them uses {{ prompt }}.`,
   whyUnknown: (name) =>
     `${whyUnknown(library, name)}\nedaha read ${nameOfFolder(folder)}; --agents DIR names another folder.`,
   warnings: (root) => describeProblems(reachedWarnings(library, root), pathTo(folder)),
@@ -69,7 +73,8 @@ export function remoteRoster({ agents, skills, problems }: Listing): Roster {
     names,
     inputsOf: (name) => find(name)?.input,
     mayRead: (root) => hasRead(find(root)!),
-    usesPrompt: () => true,
+    promptWarning: (root) =>
+      find(root)!.steps ? `${root} runs steps, so your prompt has no effect unless one uses {{ prompt }}.` : undefined,
     whyUnknown: (name) => `There is no agent "${name}". ${suggestion(name, names)}`,
     warnings,
     foldWarnings: (_root, fold) => (fold.length ? ['With --url, a fold is not checked for overlapping tools.'] : []),

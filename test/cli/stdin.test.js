@@ -80,4 +80,12 @@ test('steps that would drop a prompt say so, and refuse piped input', async () =
   expect(stdout.split(/\s+/).join(' ')).toBe('As usual 2 Got x 0 Read x 0 ');
   expect(stderr.match(/your prompt has no effect, as \w+/g)).toEqual(['your prompt has no effect, as deaf']);
   expect(stderr).toContain('deaf runs steps, and none of them uses piped input');
+
+  here.env.EDAHA_TOKEN = 'token';
+  const dev = here.start('dev', '--port', '0');
+  const url = await eventually(() => /at (http\S+)\s/.exec(dev.stdout)[1]);
+  expect(await inShell(here, `echo x | edaha run deaf "Only Peru" --url ${url}`)).toMatchObject({
+    code: 2,
+    stderr: expect.stringMatching(/prompt has no effect unless.*none of them uses piped input/s),
+  });
 });

@@ -19,10 +19,6 @@ import { readUploads } from '../uploads.ts';
 
 const REHEARSAL = 'This is a rehearsal: a stand-in model and sample feeds, with no network and no charge.';
 
-const unusedPrompt = (agent: string, inputs: string[]) =>
-  `Warning: your prompt has no effect, as ${agent} runs steps and none of them uses {{ prompt }}.` +
-  (inputs.length > 0 ? ` It takes --input NAME=VALUE for: ${inputs.join(', ')}.` : '');
-
 interface Found {
   roster: Roster;
   chosen: ReturnType<typeof chooseRoot>;
@@ -93,7 +89,9 @@ Exit codes: 0 done, 1 failed or cancelled, 2 bad usage or definitions, 3 partial
     if (warnings) tell(warnings);
     for (const warning of roster.foldWarnings(agent, fold)) tell(`Warning: ${warning}`);
     const input = readInputs(values.input ?? [], fields);
-    if (prompt.trim() && !roster.usesPrompt(agent)) tell(unusedPrompt(agent, Object.keys(fields)));
+    const unused = prompt.trim() && roster.promptWarning(agent);
+    const names = Object.keys(fields).join(', ');
+    if (unused) tell(`Warning: ${unused}${names && ` It takes --input NAME=VALUE for: ${names}.`}`);
     const rules = values.file && fileRulesIn(folder ?? projectFolder(), agent, library);
     const { files, sources } = readUploads(values.file ?? [], { state: values.state, rules, isRemote: !folder });
     checkResultOptions(values);
