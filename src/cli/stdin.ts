@@ -8,7 +8,7 @@ import { tell } from './output.ts';
 
 /** How long a shell's pipe may stay silent. Nothing tells a slow writer from one that will never write. */
 const PIPE_PATIENCE_MS = 10_000;
-/** A program that starts a command often leaves it a socket that it never uses. */
+/** A program that starts a command often leaves it a socket that it never uses. This counts from the command's start. */
 const SOCKET_PATIENCE_MS = 300;
 const NOTICE_MS = 2000;
 
@@ -69,7 +69,7 @@ export async function readPiped(wanted?: boolean): Promise<Piped> {
   let timer: NodeJS.Timeout | undefined;
   try {
     const readable = new Promise<void>((resolve) => stdin.once('readable', resolve).once('close', resolve));
-    const patience = kind.isFIFO() ? PIPE_PATIENCE_MS : SOCKET_PATIENCE_MS;
+    const patience = kind.isFIFO() ? PIPE_PATIENCE_MS : Math.max(0, SOCKET_PATIENCE_MS - performance.now());
     const silent = new Promise<true>((resolve) => {
       // A busy process meets its timers before its input, so the input gets one more look.
       if (!wanted && !kind.isFile()) timer = setTimeout(() => setImmediate(resolve, true), patience);

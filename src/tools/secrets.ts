@@ -61,6 +61,9 @@ export function secretsInUrl(text: string): string[] {
 export const settingsOf = (env: Env): Map<string, string> =>
   new Map(Object.entries(env).filter((entry): entry is [string, string] => typeof entry[1] === 'string'));
 
+/** A Worker's settings never change, and a step may make thousands of calls. */
+let secrets: Secret[] | undefined;
+
 function secretSettings(env: Env): Secret[] {
   const settings = settingsOf(env);
   // The stand-in's key is an ordinary word.
@@ -89,7 +92,7 @@ export interface Conceal {
 /** Hides the secret settings, and these. */
 export function concealer(env: Env, others: (Secret | string)[] = []): Conceal {
   const named = others.map((other): Secret => (typeof other === 'string' ? ['a secret', other] : other));
-  const spellings = [...named, ...secretSettings(env)]
+  const spellings = [...named, ...(secrets ??= secretSettings(env))]
     .filter(([, value]) => value.trim().length >= SHORTEST_SECRET)
     .flatMap(([name, value]) => spellingsOf(value.trim()).map((spelling) => [spelling, name] as const));
   const longestFirst = [...new Map(spellings)]
