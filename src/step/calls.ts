@@ -9,7 +9,8 @@ import { holds, renderValue } from '../values/template.ts';
 import { type Call, isBackground, PARKED, type Produced, type Tool } from './call.ts';
 import type { StepContext } from './context.ts';
 import type { Result } from './entries.ts';
-import { fieldsTaken, openFlaws } from './gaps.ts';
+import { fieldsTaken } from './fields-used.ts';
+import { openFlaws } from './gaps.ts';
 import { runGuarded } from './guards.ts';
 import { turnOf } from './journal.ts';
 import { type Planned, Planner } from './order.ts';
@@ -64,7 +65,7 @@ async function attempt(step: StepContext, { call, uses, after }: Planned): Promi
   const failed = needed.find(({ id, optional }) => !optional && step.journal.get(`result:${id}`)?.error !== undefined);
   if (failed) throw new Fault(`Held back, because ${failed.name} (${failed.tool}) failed.`);
   const uneven = lenient && call.tool === 'Return' && after.find((one) => isUnevenAndUnread(step, one, call));
-  if (uneven) throw new Fault(`Held back, because some answers in ${uneven.name} lack fields that the others have.`);
+  if (uneven) throw new Fault(`Held back, because an answer in ${uneven.name} lacks a field that is expected of it.`);
   const scope = await scopeOf(step, uses);
   if (call.when !== undefined && !holds(call.when, scope)) return { skipped: true };
   const tool = toolFor(step, call.tool);

@@ -84,7 +84,7 @@ export interface Result {
   footnotes?: string[] | undefined;
   /** What its children wrote around their JSON. These become footnotes, unless a model answers in its own words. */
   remarks?: string[] | undefined;
-  /** The answers in a list that lack fields which others have, and which of those fields half or more have. */
+  /** The answers that lack fields which the node reads or their siblings have, and which fields half or more have. */
   uneven?: { usual: string[]; rows: { gap: Gap; lacks: string[] }[] };
   image?: Anthropic.Base64ImageSource;
   gaps?: Gap[];

@@ -1,10 +1,9 @@
 // What a node's work lacks, by its record. This alone decides whether a node is whole.
 import { hashOf } from '../hash.ts';
-import { isObject, stringsIn } from '../json.ts';
-import { MARKUP } from '../values/template.ts';
 import type { Answered } from './answer.ts';
 import type { Call } from './call.ts';
 import type { Gap } from './entries.ts';
+import { fieldsTaken } from './fields-used.ts';
 import { byCall, type Journal, turnOf } from './journal.ts';
 
 /** The key of the gap that a model's failed search leaves. Any search for the same message makes up for it. */
@@ -69,28 +68,6 @@ export function replacedBy(
   const gaps = flawsNamed(journal, call, tool, name);
   const done = new Set(items);
   return gaps.flatMap(({ key, item }) => (gaps.length === 1 || (item && done.has(item)) ? key : []));
-}
-
-const FIELD =
-  /(?<!\binput)\.([\p{L}_][\p{L}\p{N}_]*)|(?:\[|(?:map|sum|where|reject|sort|sort_natural|group_by|find|has):\s*)["'](?:answer\.)?([^"'\n]+)["']/gu;
-const CONDITION = /\{%-?\s*(?:if|unless|elsif|case)\b[^%]*|[^\s{}|]+\s*\|\s*default\b/g;
-
-const fieldsIn = (text: string) => new Set(Array.from(text.matchAll(FIELD), ([, bare, quoted]) => bare ?? quoted));
-
-/** Whether these calls, or the answer's template, take a field of a list's items with no condition or default for its lack. */
-export function fieldsTaken(calls: Call[], template: string): (field: string) => boolean {
-  const templates = [template, ...calls.flatMap(({ tool, args }) => (tool === 'Return' ? [] : stringsIn(args)))];
-  const markup = templates.flatMap((text) => text.match(MARKUP) ?? []).join('\n');
-  const taken = fieldsIn(markup).difference(fieldsIn(markup.match(CONDITION)?.join('\n') ?? ''));
-  const named = calls.flatMap(({ tool, args: { where, sort, unique, each, from, value } }) => {
-    const fields =
-      tool === 'Select'
-        ? [...Object.keys(isObject(where) ? where : {}), ...stringsIn([sort ?? null, unique ?? null])]
-        : [];
-    const paths = stringsIn([each ?? null, from ?? null, value ?? null]).flatMap((path) => path.split('*').slice(1));
-    return [...fields, ...paths].flatMap((path) => path.replace(/^-/, '').split('.'));
-  });
-  return (field) => taken.has(field) || named.includes(field);
 }
 
 /** Records the uneven answers that left a blank in this answer. One that is passed on as data would leave it later. */

@@ -5,13 +5,15 @@ import { hashOf } from '../hash.ts';
 import { isObject, type Json, type JsonObject } from '../json.ts';
 import { keysGiven } from '../reuse/lanes.ts';
 import { together } from '../reuse/sightings.ts';
-import type { CallContext, Produced } from '../step/call.ts';
+import { callsIn } from '../step/by-model.ts';
+import { type Call, type CallContext, numbered, type Produced } from '../step/call.ts';
 import type { Attempt, ChildEnding, Gathered } from '../step/children.ts';
-import type { Gap } from '../step/entries.ts';
+import type { Gap, Turn } from '../step/entries.ts';
+import { fieldsWanted } from '../step/fields-used.ts';
 import { openFlaws, replacedBy } from '../step/gaps.ts';
 import { turnOf } from '../step/journal.ts';
 import { describeReceipts } from '../step/receipt.ts';
-import { isLeadIn } from '../values/answer.ts';
+import { isLeadIn, readAnswer } from '../values/answer.ts';
 import { headOf } from '../values/preview.ts';
 import { itemHashOf, ownFields } from './each.ts';
 import { describeLeftovers } from './leftovers.ts';
@@ -96,16 +98,56 @@ function mendedBy({ step, id, replaces }: CallContext, done: Fate[]): string[] {
   return [...done.map(({ key }) => key), ...replacedBy(step.journal, id, 'Agent', replaces, items)];
 }
 
+const returns = new WeakMap<Turn, Call[]>();
+
+/** The fields that the node is already known to read of this call's answers. A declared `output` has been checked. */
+function wantedBy({ step: { frame, journal }, id, name }: CallContext, { isTyped }: Gathered): string[] {
+  if (isTyped) return [];
+  const { steps, body } = frame.agent;
+  if (steps) {
+    const calls = numbered(steps).flat();
+    return fieldsWanted(name, calls.slice(calls.findIndex((one) => one.id === id) + 1), body);
+  }
+  // One reply may hold thousands of calls, so only its Return is read for each.
+  const turn = journal.turns[turnOf(id)]!;
+  if (!returns.has(turn))
+    returns.set(
+      turn,
+      callsIn([turn])[0]!.filter(({ tool }) => tool === 'Return'),
+    );
+  return fieldsWanted(name, returns.get(turn)!, '');
+}
+
+/** Where fields are wanted, JSON is the answer however much was written around it. */
+function asData(attempt: Attempt): Attempt {
+  const { ending } = attempt;
+  return typeof ending?.answer === 'string'
+    ? { ...attempt, ending: { ...ending, ...readAnswer(ending.answer, true) } }
+    : attempt;
+}
+
 /** `given` is each value of the call's prompt and input. */
 export async function gatherOne(call: CallContext, gathered: Gathered, given: string[] = []): Promise<Produced> {
-  const attempt = gathered.each[0]!;
+  const wanted = wantedBy(call, gathered);
+  const attempt = wanted.length ? asData(gathered.each[0]!) : gathered.each[0]!;
   const fate = { ...attempt, error: errorOf(attempt) };
   const about = await reportOn(call, gathered, [fate]);
   const { agent } = gathered;
   if (attempt.refused !== undefined) about.gaps![0]!.slip = { agent, given };
   if (fate.error !== undefined) return { ...about, error: about.gaps![0]!.text };
   const { answer = null, sightings } = attempt.ending ?? {};
-  return { ...about, value: answer, mends: [...mendedBy(call, [fate]), ...correctedBy(call, agent, given)], sightings };
+  const lacks = Array.isArray(answer)
+    ? []
+    : wanted.filter((field) => !isObject(answer) || !Object.hasOwn(answer, field));
+  const gap = { ...gapOf(fate, nameOf(agent, fate)), unusable: true as const };
+  const mends = [...mendedBy(call, [fate]), ...correctedBy(call, agent, given)];
+  return {
+    ...about,
+    value: answer,
+    mends,
+    sightings,
+    ...(lacks.length > 0 && { uneven: { usual: [], rows: [{ gap, lacks }] } }),
+  };
 }
 
 /** Where the runtime needs the name of one of the item's fields, the whole item is kept as `item`. */
@@ -181,8 +223,12 @@ function rowOf(fate: Fate): JsonObject {
 
 export async function gatherMany(call: CallContext, gathered: Gathered, items: Json[]): Promise<Produced> {
   const { agent } = gathered;
-  const attempts = inKind(gathered);
-  const { all, usual } = fieldsAmong(attempts, gathered.isTyped);
+  // A field that any item has of its own is not the children's to give.
+  const isOwn = (field: string) => items.some((item) => isObject(item) && Object.hasOwn(item, field));
+  const wanted = wantedBy(call, gathered).filter((field) => !isOwn(field));
+  const attempts = wanted.length ? gathered.each.map(asData) : inKind(gathered);
+  const { all: had, usual } = fieldsAmong(attempts, gathered.isTyped);
+  const all = [...new Set([...had, ...wanted])];
   const expected = usualKind(answeredAmong(attempts), usual);
   const fates = attempts.map((attempt, at) => fateOf(attempt, items[at]!, expected));
   const rows = fates.map(rowOf);
@@ -195,7 +241,7 @@ export async function gatherMany(call: CallContext, gathered: Gathered, items: J
   });
   const told = all.flatMap((field) => {
     const places = uneven.flatMap(({ at, lacks }) => (lacks.includes(field) ? String(at) : []));
-    return places.length ? `These answers lack "${field}", which others have: ${someOf(places)}.` : [];
+    return places.length ? `These answers lack "${field}": ${someOf(places)}.` : [];
   });
 
   const counts = `${done.length} of ${rows.length} done${errors.length ? ` (first error: ${headOf(errors[0]!, 300)})` : ''}; `;

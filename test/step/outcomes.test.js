@@ -230,11 +230,50 @@ describe('a list whose answers are uneven', () => {
     const { id, run } = await edaha.run('lead');
 
     const [listed, returned] = edaha.model.requestsOf('lead')[1].results;
-    expect(listed.text).toContain('These answers lack "title", which others have: 1.');
+    expect(listed.text).toContain('These answers lack "title": 1.');
     expect(returned).toMatchObject({ isError: true, text: expect.stringContaining('Held back') });
     expect(run.status).toBe('partial');
     await edaha.post(`/runs/${id}/messages`, { text: 'Thanks' });
     expect((await edaha.wait(id)).run.status).toBe('partial');
+  });
+});
+
+describe('a field that a template reads, and no answer has', () => {
+  test.each([
+    ['lookup', 'I cannot.'],
+    ['lookup', '{"ID": 7}'],
+    ['lookup', '{"id": 7, "title": "x"'],
+    ['table', 'I cannot.'],
+    ['table', '{"heading": "x"}'],
+  ])('is missing, and a resume asks again: %s, %s', async (agent, answer) => {
+    edaha.script({ leaf: answer });
+    const { id, run } = await edaha.run(agent);
+    expect(run).toMatchObject({ status: 'partial', reason: expect.stringMatching(/^leaf.* gave no "(id|title)"/) });
+
+    edaha.script({ leaf: { id: 7, title: 'x' } });
+    await edaha.post(`/runs/${id}/resume`);
+    expect((await edaha.wait(id)).run).toMatchObject({
+      status: 'done',
+      answer: expect.stringMatching(/^(Order 7|\(x\)\(x\)\(x\))$/),
+    });
+  });
+
+  test('is not missing where it belongs to the items', async () => {
+    edaha.script({ leaf: 'Fine.' });
+    const { run } = await edaha.run('table', { input: { items: [{ title: 'One' }, { id: 2 }] } });
+    expect(run).toMatchObject({ status: 'done', answer: '(One)()' });
+  });
+
+  test('holds a chained Return back', async () => {
+    const chain = [call('Agent', { subagent_type: 'leaf' }), call('Return', { template: 'Order {{ r1.id }}' })];
+    edaha.script({ lead: turns(chain, 'It found no order.'), leaf: 'I cannot.' });
+    expect((await edaha.run('lead')).run).toMatchObject({ status: 'done', answer: 'It found no order.' });
+  });
+
+  test('is found in JSON with any length of remark', async () => {
+    edaha.script({ leaf: `${fenced({ id: 7, title: 'x' })}\n${'A long remark. '.repeat(90)}` });
+    expect((await edaha.run('lookup')).run).toMatchObject({ status: 'done', answer: 'Order 7' });
+    expect((await edaha.run('table')).run).toMatchObject({ status: 'done', answer: '(x)(x)(x)' });
   });
 });
 
