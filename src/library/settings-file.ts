@@ -80,7 +80,7 @@ const TOP = '${CLAUDE_PROJECT_DIR}';
 export const sandboxPath = (path: string): string => path.replace(/^\/(?!\/)/, '//');
 
 /**
- * `//work/shop/.env` is `.env` for the project in /work/shop, whose files are the workspace's. To forbid all of a folder
+ * `//srv/shop/.env` is `.env` for the project in /srv/shop, whose files are the workspace's. To forbid all of a folder
  * above the project is to fence the project in, so only a grant of such a folder holds for it.
  */
 function withinProject(path: string, { project, home }: Whereabouts, isGrant = false): string[] {

@@ -54,6 +54,7 @@ describe('slack', () => {
 
   test('the answer to a message from another door does not come to the chat', async () => {
     await hook(slack.say('writer pumps'));
+    await slack.told('Turn 1');
     const { id, deliveries } = await latestDelivered();
     await edaha.post(`/runs/${id}/messages`, { text: 'Between us' });
     expect(await delivered(id)).toMatchObject({ round: 2, deliveries });
