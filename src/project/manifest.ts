@@ -40,8 +40,8 @@ function ownSource(): string {
 export function dependOnEdaha(name: string): boolean {
   const fresh = { name, private: true, type: 'module', scripts: { dev: 'edaha dev', deploy: 'edaha deploy' } };
   const manifest = existsSync(FILE) ? readManifest(FILE) : (fresh as Manifest);
-  // Tools are compiled against the engine's zod. This one gives the editor its types.
-  const wanted = { edaha: ownSource(), zod: `^${specIn(readManifest(packaged(FILE)), 'zod')}` };
+  // Tools are compiled against the engine's zod. This one gives the editor its types, which clash with any other version's.
+  const wanted = { edaha: ownSource(), zod: specIn(readManifest(packaged(FILE)), 'zod') };
   const missing = Object.entries(wanted).filter(([dependency]) => !specIn(manifest, dependency));
   if (!missing.length) return false;
   const text = textOf(FILE);
