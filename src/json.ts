@@ -68,3 +68,6 @@ export function parseJson(text: string): Json {
     throw new Fault(`the text is not valid JSON (${messageOf(error)})`);
   }
 }
+
+/** `JSON.stringify` writes this text as it is, so that a long number keeps its digits. */
+export const rawJson = (text: string) => (JSON as JSON & { rawJSON(text: string): unknown }).rawJSON(text);

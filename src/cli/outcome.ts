@@ -1,6 +1,7 @@
 import { Fault, messageOf } from '../errors.ts';
 import { count, someOf } from '../format.ts';
 import { type Ending, hasEnded, type RunView } from '../tree/views.ts';
+import type { ChangedFile } from '../workspace/changes.ts';
 import type { Values } from './command.ts';
 import { afterFirstTries, describeDelivery, whyUndelivered } from './deliveries.ts';
 import { fileRulesIn } from './file-rules.ts';
@@ -9,7 +10,7 @@ import { watch } from './live/watch.ts';
 import { type DETACH, flagsFor, type RESULT } from './options.ts';
 import { print, printJson, tell } from './output.ts';
 import { quoted, type Session } from './place.ts';
-import { type Changes, checkOut, isFolder, save } from './save.ts';
+import { checkOut, meansFolder, save } from './save.ts';
 
 const EXIT_CODES: Record<Ending, number> = { done: 0, failed: 1, cancelled: 1, partial: 3 };
 const CONFLICT = 4;
@@ -26,7 +27,7 @@ export function checkResultOptions({ out, detach }: Options) {
   checkOut(out);
 }
 
-function tellFiles({ hint }: Session, { id, rehearsal }: RunView, changes: Changes) {
+function tellFiles({ hint }: Session, { id, rehearsal }: RunView, changes: ChangedFile[]) {
   const written = changes.filter(({ removed }) => !removed).map(({ path }) => path);
   if (written.length === 0) return;
   tell(`It wrote ${count(written.length, 'file')}: ${someOf(written, MOST_NAMED)}`);
@@ -50,7 +51,7 @@ export async function present(session: Session, run: RunView, { out, json, round
 
   tell(`Run ${run.id} ${describeRun(run, Date.now())}`);
   if (run.reason) tell(run.reason);
-  if (!out || !isFolder(out)) tellFiles(session, run, changes);
+  if (!out || !meansFolder(out)) tellFiles(session, run, changes);
   for (const delivery of run.deliveries) tell(describeDelivery(delivery));
   if (run.round > 1 && round === undefined)
     tell(`This is round ${run.round}. For an earlier one's question and report: ${hint(`show ${run.id} --round N`)}`);

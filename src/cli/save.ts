@@ -20,7 +20,9 @@ import type { Client } from '../client/index.ts';
 import { Fault, messageOf } from '../errors.ts';
 import { count, someOf } from '../format.ts';
 import { hashOf, sha256 } from '../hash.ts';
+import { isFolder } from '../library/folder.ts';
 import type { RunSummary } from '../tree/views.ts';
+import type { ChangedFile } from '../workspace/changes.ts';
 import { foldersOf } from '../workspace/paths.ts';
 import type { FileRules } from './file-rules.ts';
 import { filesIn, holdsSecrets } from './folder-files.ts';
@@ -28,20 +30,17 @@ import { tell } from './output.ts';
 import { conflictIn, isProtected, type Versions } from './overwrite.ts';
 import { makeState, sourcesOfRun } from './sources.ts';
 
-export type Changes = Awaited<ReturnType<Client['changes']>>;
-
 /** How long, and for how many saves, replaced files are kept. */
 const BACKUP_DAYS = 30;
 const MOST_BACKUPS = 500;
 
-export const isFolder = (out: string) =>
-  out.endsWith('/') || out.endsWith(sep) || statSync(out, { throwIfNoEntry: false })?.isDirectory();
+export const meansFolder = (out: string) => out.endsWith('/') || out.endsWith(sep) || isFolder(out);
 
 /** Finds out before a run is paid for that its report will have somewhere to go. */
 export function checkOut(out: string | undefined) {
   if (out === undefined) return;
   try {
-    const folder = isFolder(out) ? out : dirname(out);
+    const folder = meansFolder(out) ? out : dirname(out);
     mkdirSync(folder, { recursive: true });
     accessSync(existsSync(out) ? out : folder, constants.W_OK);
   } catch (error) {
@@ -159,7 +158,7 @@ interface Saving {
   client: Client;
   run: RunSummary;
   report: string | null;
-  changes: Changes;
+  changes: ChangedFile[];
   state: string;
   /** Loads the project's rules. */
   rules: () => FileRules;
@@ -238,9 +237,9 @@ function sendToStream(out: string, report: string): boolean {
 /** A file gets the report; a folder gets the run's files too. Gives false after a conflict. */
 export async function save(saving: Saving, out: string): Promise<boolean> {
   const { report } = saving;
-  const saver = new Saver(saving, isFolder(out) ? out : dirname(out));
+  const saver = new Saver(saving, meansFolder(out) ? out : dirname(out));
   try {
-    if (isFolder(out)) await saveFolder(saving, saver, out);
+    if (meansFolder(out)) await saveFolder(saving, saver, out);
     else if (report === null) tell('There is no report to save yet.');
     else if (!sendToStream(out, report))
       tell(`Saved the report as ${saver.put(out, Buffer.from(report), undefined, true)}`);

@@ -1,8 +1,8 @@
-import { existsSync, readdirSync, realpathSync, statSync } from 'node:fs';
+import { existsSync, readdirSync, realpathSync } from 'node:fs';
 import { basename, dirname, join, relative } from 'node:path';
 import { parseEnv } from 'node:util';
 import { Fault } from '../errors.ts';
-import { hasDefinitions, hasProjectRules, readText } from '../library/folder.ts';
+import { hasDefinitions, hasProjectRules, isFolder, readText } from '../library/folder.ts';
 import { packaged } from '../local/package.ts';
 import { OWN_SETTING } from '../settings.ts';
 
@@ -18,8 +18,6 @@ export function readSettings(): Record<string, string> {
   const settings = [...Object.entries(file), ...Object.entries(process.env).filter(([name]) => meant(name))];
   return Object.fromEntries(settings.filter((setting): setting is [string, string] => Boolean(setting[1])));
 }
-
-const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 
 /** A `.claude` folder stands for its project's rules, and so need not exist. */
 export const isAgentsFolder = (path: string) =>

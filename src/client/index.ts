@@ -4,6 +4,7 @@ import type { Limits } from '../library/definition.ts';
 import type { Listing } from '../library/listing.ts';
 import type { NewRun } from '../run/request.ts';
 import type { NodeDetail, Round, RunStatus, RunSummary, RunView } from '../tree/views.ts';
+import type { ChangedFile } from '../workspace/changes.ts';
 import { followEvents } from './events.ts';
 import { type Call, request, type Target } from './http.ts';
 
@@ -11,8 +12,6 @@ import { type Call, request, type Target } from './http.ts';
 export type RunRequest = Omit<NewRun, 'deliver'> & { deliver?: boolean | Record<string, string>[] };
 
 type RunFilter = { limit?: number; active?: boolean; agent?: string; status?: RunStatus; q?: string };
-
-type FileChange = { path: string; removed: boolean; uploaded: string | null };
 
 const PAGE_SIZE = 100;
 
@@ -44,7 +43,7 @@ export function createClient(target: Target) {
     files: async (id: string) => (await json<{ files: { path: string; size: number }[] }>(pathOf(id, 'files'))).files,
     file: (id: string, path: string) =>
       request(target, pathOf(id, 'files', ...path.split('/')), {}, (reply) => reply.bytes()),
-    changes: async (id: string) => (await json<{ changes: FileChange[] }>(pathOf(id, 'changes'))).changes,
+    changes: async (id: string) => (await json<{ changes: ChangedFile[] }>(pathOf(id, 'changes'))).changes,
     cancel: (id: string) => post(pathOf(id, 'cancel'), {}, true),
     resume: (id: string, limits?: Partial<Limits>, unattended?: boolean) =>
       post(pathOf(id, 'resume'), { limits, unattended }),

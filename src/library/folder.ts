@@ -53,7 +53,7 @@ export function libraryFolder(dir: string): string {
   return resolve(dir).endsWith(join(sep, '.claude', 'agents')) ? join(dir, '..') : dir;
 }
 
-const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
+export const isFolder = (path: string) => statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false;
 const withSlashes = (path: string) =>
   path.replace(/^(\w):/, (_all, drive: string) => `/${drive.toLowerCase()}`).replaceAll(sep, '/');
 

@@ -86,7 +86,7 @@ export async function startLocal(options: LocalOptions): Promise<Local> {
   };
 
   try {
-    const sources = sound(options.sources ?? (await readSources(agents, worker)), agents);
+    const sources = sound(options.sources ?? (await readSources(agents, { worker })), agents);
     const watchdog = new Watchdog(state, sources.tools.code, vars.EDAHA_STUCK_SECONDS);
     const hear = (line: string) => watchdog.hears(line) || log(line);
     const resolved = { ...options, state, log: hear, vars: { ...vars, EDAHA_TOKEN: token } };

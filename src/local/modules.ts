@@ -25,9 +25,12 @@ export interface Sources {
   files: Map<string, string>;
 }
 
-export async function readSources(agents: string, worker?: string): Promise<Sources> {
+export async function readSources(
+  agents: string,
+  { worker, isShared }: { worker?: string; isShared?: boolean } = {},
+): Promise<Sources> {
   const tools = await toolsIn(agents);
-  return { tools, code: codeModules(tools.code, worker), files: readFolder(agents) };
+  return { tools, code: codeModules(tools.code, worker), files: readFolder(agents, { isShared }) };
 }
 
 /** No Worker starts with an error in its tools. */
@@ -50,4 +53,4 @@ export function modulesOf({ code, files }: Sources) {
 
 /** The modules that a deploy sends. */
 export const readModules = async (agents: string) =>
-  modulesOf({ ...sound(await readSources(agents), agents), files: readFolder(agents, { isShared: true }) });
+  modulesOf(sound(await readSources(agents, { isShared: true }), agents));

@@ -6,6 +6,7 @@ import { unmarkUndelivered } from '../reuse/seen.ts';
 import type { Ending } from '../step/entries.ts';
 import * as control from '../tree/control.ts';
 import { adoptEffect, strayEffects } from '../tree/effects.ts';
+import { roundsOf } from '../tree/ending.ts';
 import { type Job, jobFor } from '../tree/job.ts';
 import { CLAIM_MS } from '../tree/limits.ts';
 import type { Claim, Packed, Progress, Quote, Settlement } from '../tree/messages.ts';
@@ -193,26 +194,7 @@ export class Run extends DurableObject<Env> {
   async rounds(): Promise<Round[]> {
     const { tree, store } = this.#keeper;
     const { prompt } = await unpack<Task>(this.env.BUCKET, store.entry(ROOT, 'task')!);
-    const stored = store.all<Partial<Round>>(ROUNDS);
-    const { run } = tree;
-    const first = { kind: 'start', message: prompt, startedAt: run.createdAt } as const;
-    const unknown = {
-      kind: 'resume',
-      message: null,
-      startedAt: null,
-      status: null,
-      reason: null,
-      endedAt: null,
-    } as const;
-    return Array.from({ length: run.round }, (_, at) => {
-      const round = at + 1;
-      return {
-        round,
-        ...unknown,
-        ...(at ? stored.get(`${round} start`) : first),
-        ...stored.get(`${round} end`),
-      };
-    });
+    return roundsOf(tree.run, prompt, store.all<Partial<Round>>(ROUNDS));
   }
 
   /** Waits up to `waitMs` for an ending or a question. */

@@ -1,5 +1,6 @@
 // One model call: its money, its request, and what its reply is good for.
 import type Anthropic from '@anthropic-ai/sdk';
+import { rawJson } from '../json.ts';
 import { modelFor, type Price } from '../library/models.ts';
 import { callModel, countTokens } from '../model/call.ts';
 import { usageOf } from '../model/cost.ts';
@@ -29,7 +30,7 @@ export function textsOf(reply: Anthropic.ContentBlock[]): string[] {
 /** The reply as the model gave it, with no number rounded. */
 function replayed({ reply, exact = {} }: Turn): Anthropic.ContentBlock[] {
   const asWritten = (_key: string, value: unknown, { source = '' }: { source?: string } = {}) =>
-    typeof value === 'number' ? (JSON as JSON & { rawJSON: (text: string) => unknown }).rawJSON(source) : value;
+    typeof value === 'number' ? rawJson(source) : value;
   // The API refuses blank text, and thinking whose reply has lost any. So a reply of only spaces is left out whole.
   const said = reply.filter(({ type }) => type !== 'thinking' && type !== 'redacted_thinking');
   if (said.length && said.every((block) => block.type === 'text' && /^\s+$/.test(block.text))) return [];

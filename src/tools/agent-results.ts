@@ -40,6 +40,9 @@ function gapOf({ key, item, child }: Fate, text: string): Gap {
   return { key, text, child, item: item === undefined ? undefined : itemHashOf(item) };
 }
 
+/** Its text is finished once a blank shows which field mattered. */
+const unevenGap = (agent: string, fate: Fate): Gap => ({ ...gapOf(fate, nameOf(agent, fate)), unusable: true });
+
 function gapsOf(call: CallContext, agent: string, fate: Fate): Gap[] {
   const { item, ending, error, unusable } = fate;
   // With no child, the same files and limits refuse it again.
@@ -139,7 +142,7 @@ export async function gatherOne(call: CallContext, gathered: Gathered, given: st
   const lacks = Array.isArray(answer)
     ? []
     : wanted.filter((field) => !isObject(answer) || !Object.hasOwn(answer, field));
-  const gap = { ...gapOf(fate, nameOf(agent, fate)), unusable: true as const };
+  const gap = unevenGap(agent, fate);
   const mends = [...mendedBy(call, [fate]), ...correctedBy(call, agent, given)];
   return {
     ...about,
@@ -237,7 +240,7 @@ export async function gatherMany(call: CallContext, gathered: Gathered, items: J
 
   const uneven = fates.flatMap((fate, at) => {
     const lacks = fate.error === undefined ? all.filter((field) => !Object.hasOwn(rows[at]!, field)) : [];
-    return lacks.length ? { at, lacks, gap: { ...gapOf(fate, nameOf(agent, fate)), unusable: true as const } } : [];
+    return lacks.length ? { at, lacks, gap: unevenGap(agent, fate) } : [];
   });
   const told = all.flatMap((field) => {
     const places = uneven.flatMap(({ at, lacks }) => (lacks.includes(field) ? String(at) : []));

@@ -1,7 +1,7 @@
 // A whole number that a double would round travels as its digits, in text. These hand one to a tool.
 import type * as z from 'zod';
 import { Fault } from '../errors.ts';
-import { isObject, type Json, type JsonObject, leavesOf } from '../json.ts';
+import { isObject, type Json, type JsonObject, leavesOf, rawJson } from '../json.ts';
 import { isLongNumber } from '../numbers.ts';
 
 const DIGITS = /^-?\d+$/;
@@ -53,8 +53,6 @@ export function withBareNumbers(args: JsonObject, root: JsonObject): Record<stri
   }
   return convert(args, [root]) as Record<string, unknown>;
 }
-
-const rawJson = (text: string) => (JSON as JSON & { rawJSON(text: string): unknown }).rawJSON(text);
 
 /** What a zod type that refused this value would take in its place, with no digit lost. */
 function exactlyAs(expected: string, value: unknown): bigint | number | undefined {

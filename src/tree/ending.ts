@@ -26,6 +26,23 @@ export function noteRound(tree: Tree, part: 'start' | 'end', facts: Partial<Roun
   write(tree, ROUNDS, `${tree.run.round} ${part}`, JSON.stringify(facts));
 }
 
+/** Each round, from the parts that were stored of it. */
+export function roundsOf(run: RunState, prompt: string, parts: Map<string, Partial<Round>>): Round[] {
+  const first = { kind: 'start', message: prompt, startedAt: run.createdAt } as const;
+  const unknown = {
+    kind: 'resume',
+    message: null,
+    startedAt: null,
+    status: null,
+    reason: null,
+    endedAt: null,
+  } as const;
+  return Array.from({ length: run.round }, (_, at) => {
+    const round = at + 1;
+    return { round, ...unknown, ...(at ? parts.get(`${round} start`) : first), ...parts.get(`${round} end`) };
+  });
+}
+
 type Needs = [keyof Limits, number][];
 
 /** A run can have no more nodes than its object holds, whatever its limit says. */

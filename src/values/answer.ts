@@ -8,7 +8,7 @@ const PROSE = /^(?:#{1,6}|\d\.|[-*]) [^]*^(?:#{1,6}|\d\.|[-*]) /m;
 const FENCE = /^[ \t]*(`{3,}|~{3,})(?!`|~)/gm;
 
 /** The value of a text that is one JSON object or list. */
-function structureIn(text: string): Json | undefined {
+export function structureIn(text: string): Json | undefined {
   if (!/^\s*[[{]/.test(text)) return undefined;
   try {
     return parseJson(text);

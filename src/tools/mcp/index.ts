@@ -1,9 +1,10 @@
 import type { CallToolResult } from '@modelcontextprotocol/client';
 import * as z from 'zod';
 import { Fault } from '../../errors.ts';
-import { isObject, type Json, type JsonObject, parseJson } from '../../json.ts';
+import { isObject, type Json, type JsonObject } from '../../json.ts';
 import { definitionOf } from '../../library/reach.ts';
 import type { CallContext, Produced, Tool } from '../../step/call.ts';
+import { structureIn } from '../../values/answer.ts';
 import { headOf } from '../../values/preview.ts';
 import { refuseRounded, withBareNumbers } from '../long-ids.ts';
 import { soundsCutOff } from '../outcome.ts';
@@ -18,14 +19,7 @@ function textOfBlock(block: CallToolResult['content'][number]): string {
   return block.type === 'resource' && 'text' in block.resource ? block.resource.text : `(${block.type} left out)`;
 }
 
-/** Text that is a JSON object or list as a whole becomes a value. */
-function valueIn(text: string): Json {
-  try {
-    return /^\s*[[{]/.test(text) ? parseJson(text) : text;
-  } catch {
-    return text;
-  }
-}
+const valueIn = (text: string): Json => structureIn(text) ?? text;
 
 function producedBy(result: CallToolResult, { readOnly }: ServedTool, conceal: Conceal): Produced {
   const { content, structuredContent, isError } = result;
