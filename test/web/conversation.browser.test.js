@@ -1,13 +1,14 @@
 import { expect, test } from 'vitest';
 import { pause } from '../../src/waiting.ts';
 import { fan, numbers } from '../run/fan.js';
-import { call, httpError, turns, useEdaha } from '../support/index.js';
+import { call, httpError, reply, turns, useEdaha } from '../support/index.js';
 import { button, downloadBy, link, rowsIn, stateOf, textOf, useBrowser } from './browser.js';
 
 const edaha = useEdaha({
   agents: {
     lead: { tools: 'Agent(leaf)' },
     leaf: { tools: [] },
+    terse: { tools: [], maxTokens: 200 },
     fan: fan('leaf'),
     asker: { tools: 'AskUserQuestion' },
     askers: fan('asker'),
@@ -81,6 +82,15 @@ test('Resume comes with the limits that it needs', async () => {
   expect(await page.getByRole('textbox', { name: 'Nodes' }).inputValue()).toBe(String(run.resume.limits.nodes));
   await button(page, 'Resume run').click();
   await stateOf(page).toBe('Done');
+});
+
+test('Resume is not offered for a run that would end the same way', async () => {
+  edaha.script({ terse: reply('again and again', { stop: 'max_tokens' }) });
+  const { id } = await edaha.run('terse');
+  const page = await open(`/runs/${id}`);
+  await stateOf(page).toBe('Failed');
+  await button(page, 'Delete').waitFor();
+  expect(await button(page, 'Resume').count()).toBe(0);
 });
 
 test('a cancelled call shows its cost, and the wait before a resume is not counted as work', async () => {
