@@ -6,6 +6,10 @@ import { type Json, parseJson } from '../json.ts';
 const LONGEST_REMARK = 600;
 const PROSE = /^(?:#{1,6}|\d\.|[-*]) [^]*^(?:#{1,6}|\d\.|[-*]) /m;
 const FENCE = /^[ \t]*(`{3,}|~{3,})(?!`|~)/gm;
+/** A second value, such as a correction, leaves in doubt which is the answer. */
+const OTHER_JSON = /\{\s*"[^"\n]{1,200}"\s*:|\[\s*"[^"\n]{0,200}"\s*[,\]]/;
+/** What follows these words only shows a form. */
+const EXAMPLE = /(?:\b(?:example|for instance|e\.g\.|would (?:be|look like)(?: this)?)|例|例えば|たとえば)[:：,、]?$/i;
 
 /** The value of a text that is one JSON object or list. */
 export function structureIn(text: string): Json | undefined {
@@ -40,7 +44,8 @@ export function readAnswer(text: string, isTyped = false): { answer: Json; remar
   const [before = '', json = '', after = ''] = partsOf(text.trim()) ?? [];
   const remark = [before.trim(), after.trim()].filter(Boolean).join('\n\n');
   const isProse = !isTyped && (remark.length > LONGEST_REMARK || PROSE.test(remark));
-  const answer = isProse ? undefined : structureIn(json);
+  const isInDoubt = OTHER_JSON.test(remark) || EXAMPLE.test(before.trim());
+  const answer = isProse || isInDoubt ? undefined : structureIn(json);
   return answer === undefined ? { answer: text } : { answer, ...(remark && { remark }) };
 }
 

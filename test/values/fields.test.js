@@ -79,3 +79,22 @@ test('readAnswer reads an object or a list, fenced or not', () => {
   const texts = ['42', '"a"', '[1] is a note', 'Here: {"a":1}', '{"a":', '['.repeat(50_000) + ']'.repeat(50_000)];
   expect(texts.map(parseAnswer)).toEqual(texts);
 });
+
+test.each([
+  '```json\n{"title":"Draft"}\n```\nCorrection: {"title":"Final"}',
+  'At first I had {"title":"Draft"}.\n```json\n{"title":"Final"}\n```',
+  '```json\n["a"]\n```\nSorry, I meant ["a", "b"].',
+  'There is no text to work on. The format would be:\n```json\n{"title":"Draft"}\n```',
+  'Send me the text, and I will answer in JSON. For example:\n{"title":"Draft"}',
+  '本文がありません。出力例：\n```json\n{"title":"Draft"}\n```',
+])('readAnswer takes no value that is corrected or only an example: %j', (text) => {
+  expect([readAnswer(text), readAnswer(text, true)]).toEqual([{ answer: text }, { answer: text }]);
+});
+
+test('readAnswer takes a value whose remark only has brackets or mentions an example', () => {
+  const remark = 'I left out the example in [1], and the {name} placeholder.';
+  expect(readAnswer(`${remark}\n\`\`\`json\n{"title":"Final"}\n\`\`\``)).toEqual({
+    answer: { title: 'Final' },
+    remark,
+  });
+});
